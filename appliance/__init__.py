@@ -1,0 +1,1 @@
+"""The product: capture, analysis, storage and supervision."""

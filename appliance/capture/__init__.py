@@ -1,0 +1,1 @@
+"""Sources of frames: capture cards, files, network streams and the demo programme."""

@@ -1,0 +1,1 @@
+"""Tells keyed pictures from camera pictures."""

@@ -1,0 +1,5 @@
+"""The error that users see."""
+
+
+class UserError(Exception):
+    """Bad input or set-up. The message is one line that names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""What leaves the box: exports and camera data."""

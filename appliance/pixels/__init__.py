@@ -1,0 +1,1 @@
+"""Pixel operations behind one interface, on the CPU and on CUDA."""

@@ -1,0 +1,94 @@
+"""What every back end provides. Colour results are full range, whatever the source's range."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.frame import Bytes, Frame
+from engines.runner import Tensor
+
+THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 64, 36
+EDGE_SAMPLE_SIZE = 224
+TREE_FEATURES = ("red", "green", "blue", "contrast")
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Summary:
+    thumbnail: Bytes  # (3, THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH): cell means of Y, U and V
+    dhash: int
+    luma_mean: float
+    luma_deviation: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Absolute luma differences between two pictures."""
+
+    mean: float
+    peak_cell: float  # the largest mean in any thumbnail cell, which a small moving thing still raises
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A CART over TREE_FEATURES, each 0 to 255. Node 0 is the root; go left if value <= threshold.
+
+    `contrast` is a pixel's luma less the brighter of two pixels `reach_px` to either side, or 0 if negative.
+    """
+
+    feature: NDArray[np.int32]  # -1 at a leaf
+    threshold: NDArray[np.int32]
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    label: Bytes
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Rows of `2 * half_length + 1` nearest-pixel samples, one pixel apart, clamped to the picture."""
+
+    centres: Floats  # (n, 2): x, y
+    directions: Floats  # (n, 2): unit vectors
+    reach_px: NDArray[np.int32]  # (n,): contrast is taken along the probe
+    half_length: int
+
+
+class Picture(Protocol):
+    """A frame that a back end has taken in. It and its results stay valid for as long as they are kept."""
+
+    frame: Frame
+
+    def summary(self) -> Summary:
+        """Computed once, however many analysers ask."""
+
+    def difference(self, previous: "Picture") -> Difference: ...
+
+    def resized(self, width: int, height: int) -> Tensor:
+        """uint8 (3, height, width): Y, U and V, area-averaged where the picture shrinks."""
+
+    def edge_difference(self, previous: "Picture") -> Tensor:
+        """uint8, EDGE_SAMPLE_SIZE square: the luma difference where Canny (100, 200) fires on it."""
+
+    def noise_map(self) -> Tensor:
+        """float32 (256, 256): the db4 diagonal band of luma at 506x506, less each 8x8 block's MAD."""
+
+    def classify(self, tree: Tree, reach_px: int) -> Bytes:
+        """The label of every pixel. Contrast is the larger of the horizontal and the vertical one."""
+
+    def probe_features(self, probes: Probes) -> Bytes:
+        """(n, samples, 4): TREE_FEATURES along each probe."""
+
+    def probe_classes(self, tree: Tree, probes: Probes) -> tuple[Bytes, Bytes]:
+        """The label and the luma of each sample, both (n, samples)."""
+
+
+class Pixels(Protocol):
+    name: str
+
+    def load(self, frame: Frame) -> Picture: ...
+
+    def stack(self, tensors: Sequence[Tensor]) -> Tensor:
+        """A network's input, (1, len(tensors), ...), made without leaving the device."""

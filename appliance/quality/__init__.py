@@ -1,0 +1,1 @@
+"""Signal checks: black and freeze."""

@@ -1,0 +1,1 @@
+"""Finds shot boundaries and describes each shot."""

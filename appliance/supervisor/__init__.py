@@ -1,0 +1,1 @@
+"""The live service's processes, and the supervisor that keeps them running."""

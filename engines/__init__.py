@@ -1,0 +1,1 @@
+"""Neural networks behind one interface, on ONNX Runtime and TensorRT."""
