@@ -1,0 +1,19 @@
+"""Finds shot boundaries in a stream of pictures, by the method that the settings name."""
+
+from appliance.pixels.interface import Picture
+from appliance.shots.paper import PaperRule
+from appliance.shots.results import ShotUpdate
+from appliance.shots.settings import ShotSettings
+from engines.runner import OpenRunner
+
+
+class ShotDetector:
+    def __init__(self, settings: ShotSettings, open_runner: OpenRunner) -> None:
+        self._method = PaperRule(settings.hash_distance_bits)
+
+    def analyse(self, picture: Picture) -> ShotUpdate:
+        return self._method.analyse(picture)
+
+    def finish(self) -> ShotUpdate:
+        """Decide the frames still waiting for later ones. Call it once, at the end of the stream."""
+        return self._method.finish()
