@@ -1,9 +1,21 @@
 """The base of every block in the configuration file."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
 
 class Settings(BaseModel):
     """Immutable, and strict about unknown keys so that a misspelling is never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def beside_config(path: Path, info: ValidationInfo) -> Path:
+    """A relative path starts at the configuration file's folder, wherever the service was started."""
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return folder / path.expanduser()
+
+
+ConfigPath = Annotated[Path, AfterValidator(beside_config)]
