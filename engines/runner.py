@@ -40,6 +40,9 @@ class Runner(Protocol):
     def result(self) -> dict[str, np.ndarray]:
         """The outputs of the inference last started, waiting for them if need be."""
 
+    def run(self, inputs: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
+        """`start` and `result` in one, which spares a small network the cost of changing threads."""
+
     def close(self) -> None: ...
 
 

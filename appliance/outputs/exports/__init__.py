@@ -1,0 +1,1 @@
+"""The shot log in the formats of edit suites, spreadsheets and browsers."""

@@ -1,0 +1,1 @@
+"""What is in each shot: its objects and its thumbnail."""

@@ -1,0 +1,32 @@
+"""What describing a shot yields."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Box:
+    """A detected object. Its edges are shares of the picture's width and height, from 0 to 1."""
+
+    label: str
+    score: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Announced while open (`last` is None), perhaps several times, and once more when it has ended."""
+
+    first: int
+    last: int | None
+    opening: str  # the kind of boundary before it, or "start"
+    thumbnail: bytes = field(repr=False)  # JPEG
+    thumbnail_frame: int
+    labels: dict[str, int]  # how many of each class of object, most first
+
+
+def spell_labels(labels: dict[str, int]) -> str:
+    """Labels as people read and search them: "person 3, sports ball"."""
+    return ", ".join(label if count == 1 else f"{label} {count}" for label, count in labels.items())

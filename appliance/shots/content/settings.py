@@ -1,0 +1,20 @@
+"""Settings for describing shots."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from appliance.settings import Settings
+
+INSTALLED_DETECTOR = Path("models/detector.onnx")  # within the data folder
+
+
+class ContentSettings(Settings):
+    detector: Path | None = Field(None, description="A YOLO (v5, v8) or DETR ONNX file that labels shots.")
+    confidence: float | None = Field(
+        None, gt=0, lt=1, description="The lowest score that counts. By default 0.9 for DETR, 0.4 for YOLO."
+    )
+    sample_interval_s: float = Field(
+        1.0, ge=0.04, le=60, description="The time between the frames of a shot that are looked at."
+    )
+    group_size: int = Field(5, ge=1, le=25, description="How many results LWAP pools into one.")
