@@ -1,0 +1,115 @@
+"""Where a channel's pictures come from, and the clock that labels them."""
+
+from fractions import Fraction
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator, model_validator
+
+from appliance.capture.limits import MAX_RATE, MAX_SIDE_PX, MIN_SIDE_PX, exact_rate
+from appliance.capture.urls import SCHEMES, redact, scheme_of
+from appliance.settings import Settings
+
+DEMO = "demo"
+Kind = Literal["demo", "card", "url", "file"]
+
+
+class SourceSettings(Settings):
+    """A plain string stands for `address`."""
+
+    address: str = Field(
+        DEMO, min_length=1, max_length=4096, repr=False, description="demo, a /dev path, a URL or a file"
+    )
+    width: int | None = Field(None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture width")
+    height: int | None = Field(
+        None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture height"
+    )
+    rate: float | None = Field(
+        None, ge=1, le=MAX_RATE, description="Card or demo frames/s, such as 25, 29.97 or 30000/1001"
+    )
+    format: Literal["uyvy", "yuyv", "nv12", "mjpeg"] | None = Field(
+        None, description="The pixel format to ask a card for"
+    )
+    scan: Literal["auto", "progressive", "top_first", "bottom_first"] = Field(
+        "auto", description="Overrides the source's own label, which some cards get wrong"
+    )
+    timeout_s: float = Field(5.0, ge=0.1, le=60, description="How long a URL may stay silent")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_string(cls, value: Any) -> Any:
+        return {"address": value} if isinstance(value, str) else value
+
+    @field_validator("address")
+    @classmethod
+    def _check_address(cls, address: str) -> str:
+        if not address.isprintable():
+            raise ValueError("remove the control character from the address")
+        if scheme_of(address) not in (None, *SCHEMES):
+            raise ValueError(f"{scheme_of(address)}:// is not supported; use a file or {', '.join(SCHEMES)}")
+        if scheme_of(address) and " " in address:
+            raise ValueError("write a space in a URL as %20")
+        return address
+
+    @field_validator("rate", mode="before")
+    @classmethod
+    def _from_ratio(cls, value: Any) -> Any:
+        if not isinstance(value, str) or "/" not in value:
+            return value
+        frames, _, seconds = value.partition("/")
+        if not (frames.isdecimal() and seconds.isdecimal() and float(seconds)):
+            raise ValueError("write a rate as 25, 29.97 or 30000/1001")
+        return float(frames) / float(seconds)
+
+    @model_validator(mode="after")
+    def _check_mode(self) -> "SourceSettings":
+        if (self.width is None) != (self.height is None):
+            raise ValueError("give both width and height, or neither")
+        if self.kind in ("file", "url") and (self.width or self.rate):
+            raise ValueError("files and URLs bring their own size and rate; remove width, height and rate")
+        if self.kind != "card" and self.format:
+            raise ValueError("only a capture card takes a format; remove it")
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        if self.address == DEMO:
+            return "demo"
+        if scheme_of(self.address):
+            return "url"
+        return (
+            "card"
+            if self.address.startswith("/dev/") and not self.address.startswith("/dev/shm/")
+            else "file"
+        )
+
+    @property
+    def name(self) -> str:
+        """The address as it is safe to show."""
+        return redact(self.address)
+
+    @property
+    def exact_rate(self) -> Fraction | None:
+        return exact_rate(Fraction(self.rate).limit_denominator(1001)) if self.rate else None
+
+
+class ClockSettings(Settings):
+    """Time-of-day timecode, for live feeds that carry none of their own."""
+
+    time_zone: str | None = Field(None, description="A name such as Europe/London; the system's if left out")
+    offset_s: float = Field(
+        0.0, ge=-86400, le=86400, description="Added to the time of day, to match the house clock"
+    )
+    drop_frame: bool = Field(
+        True, description="Count 29.97 and 59.94 in drop frame, which keeps to the clock"
+    )
+
+    @field_validator("time_zone")
+    @classmethod
+    def _check_zone(cls, name: str | None) -> str | None:
+        try:
+            if name is not None:
+                ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("unknown time zone; use a name such as Europe/London or UTC") from None
+        return name
