@@ -1,4 +1,7 @@
-"""What every back end provides. Colour results are full range, whatever the source's range."""
+"""What every back end provides. Colour results are full range, whatever the source's range.
+
+`reference.py` is the exact definition of each operation.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +14,11 @@ from appliance.frame import Bytes, Frame
 from engines.runner import Tensor
 
 THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 64, 36
+HASH_WIDTH, HASH_HEIGHT = 9, 8
 EDGE_SAMPLE_SIZE = 224
+CANNY_LOW, CANNY_HIGH = 100, 200
+NOISE_INPUT_SIZE, NOISE_MAP_SIZE, NOISE_BLOCK_SIZE = 506, 256, 8
+NOISE_WAVELET = "db4"
 TREE_FEATURES = ("red", "green", "blue", "contrast")
 Floats = NDArray[np.float32]
 
@@ -19,7 +26,7 @@ Floats = NDArray[np.float32]
 @dataclass(frozen=True)
 class Summary:
     thumbnail: Bytes  # (3, THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH): cell means of Y, U and V
-    dhash: int
+    dhash: int  # 64 bits, top left first: 1 where a cell's luma exceeds its right neighbour's
     luma_mean: float
     luma_deviation: float
 
@@ -73,7 +80,7 @@ class Picture(Protocol):
         """uint8, EDGE_SAMPLE_SIZE square: the luma difference where Canny (100, 200) fires on it."""
 
     def noise_map(self) -> Tensor:
-        """float32 (256, 256): the db4 diagonal band of luma at 506x506, less each 8x8 block's MAD."""
+        """float32 (256, 256): the db4 diagonal band of luma (bilinear, 506x506), less each 8x8 block's MAD."""
 
     def classify(self, tree: Tree, reach_px: int) -> Bytes:
         """The label of every pixel. Contrast is the larger of the horizontal and the vertical one."""
@@ -87,6 +94,7 @@ class Picture(Protocol):
 
 class Pixels(Protocol):
     name: str
+    fallback_reason: str | None  # set only when a machine that has a GPU is not using it
 
     def load(self, frame: Frame) -> Picture: ...
 

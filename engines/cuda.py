@@ -1,0 +1,35 @@
+"""The process's one CUDA context, which pixel kernels and TensorRT share."""
+
+import atexit
+from functools import cache
+from pathlib import Path
+
+from engines.errors import EngineError
+
+# A discrete card or Thor, then Orin's integrated GPU under its two names.
+DEVICE_NODES = ("nvidia[0-9]*", "nvgpu", "nvhost-gpu")
+
+
+def gpu_present(devices: Path = Path("/dev")) -> bool:
+    """Whether the machine has an NVIDIA GPU, usable or not."""
+    return any(any(devices.glob(pattern)) for pattern in DEVICE_NODES)
+
+
+@cache
+def activate() -> None:
+    """Make the primary context, which TensorRT uses, current on the calling thread until the process ends."""
+    try:
+        from pycuda import driver
+    except ImportError as error:
+        raise EngineError(
+            f"pycuda cannot be loaded ({error}). Install the NVIDIA driver and feedscope[gpu]."
+        ) from error
+    try:
+        driver.init()
+        context = driver.Device(0).retain_primary_context()
+        context.push()
+    except driver.Error as error:
+        raise EngineError(
+            f"CUDA cannot start ({error}). Check the driver, and that the user is in groups video and render."
+        ) from error
+    atexit.register(driver.Context.pop)  # pycuda aborts a process that ends with a context pushed
