@@ -1,0 +1,1 @@
+"""Draws on the grass, in perspective and beneath the players."""

@@ -1,0 +1,148 @@
+"""Draws graphics into a picture."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.frame import Bytes
+from appliance.pitch.camera import Array, Raster, project, to_ground, to_pose
+from appliance.pitch.graphics.key import GrassKey
+from appliance.pitch.graphics.logos import decode_logo
+from appliance.pitch.graphics.settings import Distance, Graphic, Logo, Stroked
+from appliance.pitch.graphics.shapes import distance_ends, ribbons
+from appliance.pitch.markings import Pitch
+from appliance.pitch.results import PitchUpdate
+from appliance.pitch.settings import PitchSettings
+
+OVERSAMPLING = 3  # strokes are filled this much larger and averaged down, for smooth edges that do not crawl
+SUBPIXEL_BITS = 4
+LOGO_MESH_PX = 8  # the logo's mapping is exact at this spacing and interpolated between
+LABEL_HEIGHT_WIDTHS = 0.016
+
+
+@dataclass(frozen=True)
+class Canvas:
+    bgr: Bytes
+    raster: Raster
+    pose: Array
+    key: GrassKey
+    opacity: float
+
+    def pixels(self, ground_m: Array) -> Array:
+        return self.raster.to_pixels(project(self.pose, ground_m))
+
+    def window(self, pixels: Array) -> tuple[int, int, int, int] | None:
+        """Left, top, width and height of the part of the picture that holds the points."""
+        points = pixels[np.isfinite(pixels[..., 0])]
+        if not len(points):
+            return None
+        left, top = np.maximum(points.min(axis=0) - 2, 0).astype(int).tolist()
+        right, bottom = np.minimum(points.max(axis=0) + 3, self.bgr.shape[1::-1]).astype(int).tolist()
+        return (left, top, right - left, bottom - top) if right > left and bottom > top else None
+
+    def blend(self, left: int, top: int, layer: Bytes, opacity: float, keyed: bool = True) -> None:
+        """Lays premultiplied BGRA over the picture, touching only the pixels that it covers."""
+        covered = cv2.findNonZero(cv2.extractChannel(layer, 3))
+        if covered is None:
+            return
+        columns, rows = covered.reshape(-1, 2).T
+        over, under = layer[rows, columns], self.bgr[rows + top, columns + left]
+        strength = np.float32(opacity * self.opacity) * (self.key.matte(under[None]).T if keyed else 1)
+        mixed = under * (1 - strength * over[:, 3:] / np.float32(255)) + strength * over[:, :3]
+        self.bgr[rows + top, columns + left] = (mixed + 0.5).clip(0, 255)
+
+
+def draw(
+    bgr: Bytes,
+    update: PitchUpdate,
+    settings: PitchSettings,
+    graphics: Sequence[Graphic],
+    logos: Mapping[str, bytes],
+) -> None:
+    """In place, on the whole picture at any size. A logo that is not in `logos` is left out."""
+    if update.camera is None or update.opacity == 0 or not graphics:
+        return
+    pitch, pose = Pitch(settings.length_m, settings.width_m), to_pose(update.camera)
+    raster = Raster.of(update).resized(bgr.shape[1], bgr.shape[0])
+    grid = raster.grid(32, 18)
+    columns, rows = raster.to_pixels(grid[pitch.holds(to_ground(pose, grid))]).round().astype(int).T
+    if not len(rows):
+        return
+    canvas = Canvas(bgr, raster, pose, GrassKey(bgr[rows, columns]), update.opacity)
+    for graphic in graphics:
+        if not isinstance(graphic, Logo):
+            for ribbon in ribbons(graphic, pitch):
+                draw_ribbon(canvas, ribbon, graphic)
+        elif graphic.image in logos:
+            draw_logo(canvas, graphic, decode_logo(logos[graphic.image]))
+    for graphic in graphics:
+        if isinstance(graphic, Distance):
+            draw_label(canvas, distance_ends(graphic, pitch))
+
+
+def draw_ribbon(canvas: Canvas, ribbon_m: Array, style: Stroked) -> None:
+    edges = canvas.pixels(ribbon_m)
+    quads = np.concatenate([edges[:-1], edges[1:, ::-1]], axis=1)
+    quads = quads[np.isfinite(quads).all(axis=(1, 2))]
+    if (window := canvas.window(quads)) is None:
+        return
+    left, top, width, height = window
+    cover = np.zeros((height * OVERSAMPLING, width * OVERSAMPLING), np.uint8)
+    corners = ((quads - (left, top) + 0.5) * OVERSAMPLING - 0.5) * (1 << SUBPIXEL_BITS)
+    for quad in corners.round().astype(np.int32):
+        cv2.fillConvexPoly(cover, quad, 255, cv2.LINE_8, SUBPIXEL_BITS)
+    alpha = cv2.resize(cover, (width, height), interpolation=cv2.INTER_AREA)
+    channels = [
+        cv2.convertScaleAbs(alpha, alpha=level / 255) for level in bytes.fromhex(style.colour[1:])[::-1]
+    ]
+    canvas.blend(left, top, np.asarray(cv2.merge([*channels, alpha])), style.opacity)
+
+
+def draw_logo(canvas: Canvas, logo: Logo, image: Bytes) -> None:
+    turn = math.radians(logo.rotation_deg)
+    right_and_down = np.array([[math.cos(turn), math.sin(turn)], [math.sin(turn), -math.cos(turn)]])
+    size_m = np.array([logo.width_m, logo.width_m * image.shape[0] / image.shape[1]])
+    spread = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 17)] * 2), axis=-1)
+    pixels = canvas.pixels(spread * size_m @ right_and_down + logo.at_m)
+    if (window := canvas.window(pixels)) is None:
+        return
+    left, top, width, height = window
+    # Shrink first to the size at which it shows, or fine detail would shimmer.
+    steps = [np.linalg.norm(np.diff(pixels, axis=axis), axis=-1) for axis in (1, 0)]
+    shown = [16 * np.max(step, initial=0.125, where=np.isfinite(step)) for step in steps]
+    size = np.minimum(shown, image.shape[1::-1]).astype(int)
+    small = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
+    # The mesh has a spare cell on every side, since resizing does not extrapolate.
+    cells = [(np.arange(-1, side // LOGO_MESH_PX + 2) + 0.5) * LOGO_MESH_PX - 0.5 for side in (width, height)]
+    ground_m = to_ground(
+        canvas.pose, canvas.raster.to_view(np.stack(np.meshgrid(*cells), axis=-1) + (left, top))
+    )
+    mesh = np.nan_to_num(((ground_m - logo.at_m) @ right_and_down.T / size_m + 0.5) * size - 0.5, nan=-1e4)
+    source = cv2.resize(mesh.astype(np.float32), None, fx=LOGO_MESH_PX, fy=LOGO_MESH_PX)
+    source = source[LOGO_MESH_PX : LOGO_MESH_PX + height, LOGO_MESH_PX : LOGO_MESH_PX + width]
+    canvas.blend(left, top, cv2.remap(small, source, None, cv2.INTER_LINEAR), logo.opacity)  # type: ignore[call-overload]
+
+
+def draw_label(canvas: Canvas, ends_m: Array) -> None:
+    """Upright and above the players, since a number half hidden can be misread."""
+    text, font = f"{math.dist(*ends_m):.1f} m", cv2.FONT_HERSHEY_SIMPLEX
+    text_height = max(round(LABEL_HEIGHT_WIDTHS * canvas.raster.width), 8)
+    scale, thickness, pad = (
+        cv2.getFontScaleFromHeight(font, text_height),
+        1 + text_height // 16,
+        text_height // 2,
+    )
+    (text_width, text_height), _ = cv2.getTextSize(text, font, scale, thickness)
+    ink = np.zeros((text_height + 2 * pad, text_width + 2 * pad), np.uint8)
+    cv2.putText(ink, text, (pad, pad + text_height), font, scale, 255, thickness, cv2.LINE_AA)
+    label = cv2.merge([ink, ink, ink, np.maximum(ink, 170)])
+    size = np.array([label.shape[1], label.shape[0] * canvas.raster.pixel_aspect])
+    corner = canvas.pixels(ends_m.mean(axis=0)) - size * (0.5, 1.3)
+    if (window := canvas.window(np.array([corner, corner + size]))) is None:
+        return
+    left, top, width, height = window
+    placing = np.array([[1, 0, corner[0] - left], [0, canvas.raster.pixel_aspect, corner[1] - top]])
+    canvas.blend(left, top, np.asarray(cv2.warpAffine(label, placing, (width, height))), 1.0, keyed=False)

@@ -1,0 +1,33 @@
+"""Between the pitch and the full picture's pixels, for whoever shows or clicks on a result."""
+
+import numpy as np
+
+from appliance.pitch.camera import Raster, project, to_ground, to_pose
+from appliance.pitch.markings import Pitch
+from appliance.pitch.results import PitchUpdate
+from appliance.pitch.settings import PitchSettings
+
+Polyline = list[tuple[float, float]]
+POINT_STEP = 2  # every other point of the model keeps circles round at half the size
+MARGIN = -0.05  # lines run a little past the picture's edge, so that none stops short of it
+
+
+def outline(update: PitchUpdate, settings: PitchSettings) -> list[Polyline]:
+    """The markings that the camera sees, lens distortion included. Empty while searching."""
+    if update.camera is None:
+        return []
+    pose, raster, polylines = to_pose(update.camera), Raster.of(update), []
+    for line in Pitch(settings.length_m, settings.width_m).polylines:
+        view = project(pose, np.vstack([line[:-1:POINT_STEP], line[-1:]]))
+        pixels, shown = raster.to_pixels(view).round(1), np.flatnonzero(raster.shows(view, MARGIN))
+        runs = np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1)
+        polylines += [[(x, y) for x, y in pixels[run].tolist()] for run in runs if len(run) > 1]
+    return polylines
+
+
+def to_pitch(update: PitchUpdate, x_px: float, y_px: float) -> tuple[float, float] | None:
+    """The ground under a pixel, in metres. None while searching, and at or above the horizon."""
+    if update.camera is None:
+        return None
+    x_m, y_m = to_ground(to_pose(update.camera), Raster.of(update).to_view((x_px, y_px))).tolist()
+    return (x_m, y_m) if np.isfinite(x_m) else None

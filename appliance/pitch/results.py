@@ -1,0 +1,35 @@
+"""What the pitch tracker says about each picture."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+State = Literal["searching", "locked", "coasting"]
+Homography = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Camera:
+    """From the centre spot: x to the right-hand goal, y to the far touchline, z up."""
+
+    pan_deg: float  # 0 faces +y; positive turns right
+    tilt_deg: float  # positive looks up
+    roll_deg: float  # positive is clockwise from behind
+    focal_widths: float  # focal length in picture widths
+    x_m: float
+    y_m: float
+    height_m: float
+    distortion: float  # a point r picture widths from the centre appears at r * (1 + distortion * r**2)
+
+
+@dataclass(frozen=True)
+class PitchUpdate:
+    index: int
+    width: int  # of the full picture, whose pixel centres are at whole numbers
+    height: int
+    pixel_aspect: float = 1.0
+    state: State = "searching"
+    confidence: float = 0.0  # 0 to 1
+    opacity: float = 0.0  # of graphics, 0 to 1
+    camera: Camera | None = None  # None while searching
+    homography: Homography | None = None  # pitch metres to pixels; None when graphics would not be drawn
+    line_points: tuple[tuple[float, float], ...] = ()  # where paint was found, in pixels
