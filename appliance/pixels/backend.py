@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from appliance.pixels.cpu.backend import CpuPixels
 from appliance.pixels.interface import Pixels
-from appliance.pixels.reference import ReferencePixels
 
 
 def open_pixels(device: Literal["auto", "cpu", "cuda"]) -> Pixels:
-    return ReferencePixels()
+    return CpuPixels()

@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -52,6 +53,18 @@ class Tree:
     right: NDArray[np.int32]
     label: Bytes
 
+    @cached_property
+    def nodes(self) -> NDArray[np.int32]:
+        """The five fields, a row for each node, checked so that every walk ends at a leaf."""
+        fields = self.feature, np.clip(self.threshold, -1, 255), self.left, self.right, self.label
+        nodes = np.stack(fields, axis=1).astype(np.int32)
+        forks = np.flatnonzero(nodes[:, 0] >= 0)
+        children = nodes[forks, 2:4]
+        misplaced = (children <= forks[:, None]) | (children >= len(nodes))
+        if not len(nodes) or misplaced.any() or self.feature.max() >= len(TREE_FEATURES):
+            raise ValueError("A tree needs a root, known features, and children that follow their parents")
+        return nodes
+
 
 @dataclass(frozen=True)
 class Probes:
@@ -61,6 +74,17 @@ class Probes:
     directions: Floats  # (n, 2): unit vectors
     reach_px: NDArray[np.int32]  # (n,): contrast is taken along the probe
     half_length: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.centres), 2 * self.half_length + 1
+
+    @property
+    def table(self) -> Floats:
+        """A row for each probe: x, y, the direction's x and y, and the reach."""
+        return np.ascontiguousarray(
+            np.column_stack([self.centres, self.directions, self.reach_px]), np.float32
+        )
 
 
 class Picture(Protocol):

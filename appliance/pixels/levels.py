@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from appliance.frame import Bytes, Matrix
 
 FRACTION_BITS = 12
+HALF = 1 << (FRACTION_BITS - 1)
 RED_BLUE_WEIGHTS: dict[Matrix, tuple[float, float]] = {
     "bt601": (0.299, 0.114),
     "bt709": (0.2126, 0.0722),
@@ -26,6 +27,11 @@ class Levels(NamedTuple):
     @property
     def gain(self) -> float:
         return 255 / self.span
+
+    @property
+    def shift(self) -> float:
+        """Added after `gain`."""
+        return self.centre - self.origin * self.gain
 
     def mean_bytes(self, sums: NDArray[np.int64], counts: NDArray[np.int64] | int) -> Bytes:
         """Full-range means of code values, rounded half up."""

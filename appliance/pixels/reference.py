@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from appliance.frame import Bytes, Frame
 from appliance.pixels import interface as spec
 from appliance.pixels.interface import Difference, Floats, Picture, Probes, Summary, Tree
-from appliance.pixels.levels import FRACTION_BITS, FULL, Conversion, Levels, conversion, yuv_levels
+from appliance.pixels.levels import FRACTION_BITS, FULL, HALF, Conversion, Levels, conversion, yuv_levels
 from engines.runner import Tensor
-
-HALF = 1 << (FRACTION_BITS - 1)
 
 
 def cell_sums(plane: Bytes, width: int, height: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -119,7 +117,9 @@ class ReferencePicture:
         """TREE_FEATURES of every pixel, a plane each."""
         y, *chroma = self.frame.yuv
         height, width = y.shape
-        u, v = (plane.repeat(2, axis=1).repeat(self._chroma_rows, axis=0)[:height, :width] for plane in chroma)
+        u, v = (
+            plane.repeat(2, axis=1).repeat(self._chroma_rows, axis=0)[:height, :width] for plane in chroma
+        )
         luma = to_byte(fixed_luma(y, self._matrix))
         padded, far = np.pad(luma, reach_px, mode="edge"), 2 * reach_px
         rows, columns = slice(reach_px, reach_px + height), slice(reach_px, reach_px + width)

@@ -1,0 +1,43 @@
+"""How loops are compiled, and the types they take.
+
+Each entry point has one signature, so it is compiled (or read from the cache) when its module is imported,
+and never in the middle of a feed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+PLANE = types.Array(types.uint8, 2, "A", readonly=True)  # any strides: padded, interleaved or one field
+INDICES = types.Array(types.int32, 1, "C", readonly=True)
+TABLE = types.Array(types.int32, 2, "C", readonly=True)
+FLOAT_TABLE = types.Array(types.float32, 2, "C", readonly=True)
+Pointer = Any  # what `row` returns
+
+helper = njit(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def compiled(*arguments: types.Type) -> Callable[[Callable], Callable]:
+    return njit(
+        [arguments], cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True
+    )
+
+
+@intrinsic
+def row(_: Any, array: types.Array, index: types.Integer) -> tuple:
+    """A bare pointer to `array[index]`.
+
+    Indexing it costs no stride, no test for a negative index and no reference count, any of which would keep
+    a loop from vectorising. Nothing checks its bounds, and the caller keeps the array alive.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = context.make_array(array)(context, builder, values[0])
+        wide_index = context.cast(builder, values[1], index, types.intp)
+        offset = builder.mul(wide_index, builder.extract_value(parts.strides, 0))
+        return cgutils.pointer_add(builder, parts.data, offset)
+
+    return types.CPointer(array.dtype)(array, index), generate

@@ -1,0 +1,58 @@
+"""Where Y, U and V lie in a frame's planes, and which frames the back ends take."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.errors import UserError
+from appliance.frame import Frame, Layout, VideoFormat
+
+MIN_WIDTH, MIN_HEIGHT = 9, 8  # a pixel for each cell of the hash
+MAX_SIDE = 8192  # so that a thumbnail cell's column adds up within 16 bits
+
+# The plane, the first byte in a row, and the bytes from one sample to the next, for each of Y, U and V.
+PLACES: dict[Layout, tuple[tuple[int, int, int], ...]] = {
+    "uyvy422": ((0, 1, 2), (0, 0, 4), (0, 2, 4)),
+    "yuyv422": ((0, 0, 2), (0, 1, 4), (0, 3, 4)),
+    "nv12": ((0, 0, 1), (1, 0, 2), (1, 1, 2)),
+    "yuv420p": ((0, 0, 1), (1, 0, 1), (2, 0, 1)),
+    "yuv422p": ((0, 0, 1), (1, 0, 1), (2, 0, 1)),
+}
+
+
+class Channel(NamedTuple):
+    plane: int
+    offset: int
+    step: int
+    width: int
+    height: int
+
+
+def channels(format: VideoFormat) -> list[Channel]:
+    widths, shapes = (format.width, (format.width + 1) // 2, (format.width + 1) // 2), format.plane_shapes
+    return [
+        Channel(plane, offset, step, width, shapes[plane][0])
+        for (plane, offset, step), width in zip(PLACES[format.layout], widths, strict=True)
+    ]
+
+
+def checked(frame: Frame) -> Frame:
+    """The frame with each row's bytes adjacent. Loops and kernels check no bounds, so this guards them all."""
+    format, planes = frame.format, frame.planes
+    if not (MIN_WIDTH <= format.width <= MAX_SIDE and MIN_HEIGHT <= format.height <= MAX_SIDE):
+        raise UserError(
+            f"A {format.width}x{format.height} picture cannot be analysed. "
+            f"Scale it to between {MIN_WIDTH}x{MIN_HEIGHT} and {MAX_SIDE}x{MAX_SIDE}."
+        )
+    if tuple(p.shape for p in planes) != format.plane_shapes or any(p.dtype != np.uint8 for p in planes):
+        raise ValueError(f"{format} {format.layout} needs uint8 planes of shapes {format.plane_shapes}")
+    if all(plane.strides[1] == 1 for plane in planes):
+        return frame
+    return replace(frame, planes=tuple(np.ascontiguousarray(plane) for plane in planes))
+
+
+def check_alike(frame: Frame, previous: Frame) -> None:
+    now, before = frame.format, previous.format
+    if (now.width, now.height, now.layout) != (before.width, before.height, before.layout):
+        raise ValueError(f"{now} {now.layout} cannot be compared with {before} {before.layout}")
