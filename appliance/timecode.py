@@ -8,6 +8,7 @@ from typing import Literal, overload
 Origin = Literal["source", "clock", "zero"]
 
 MINUTES_PER_DAY = 24 * 60
+SECONDS_PER_DAY = 60 * MINUTES_PER_DAY
 _LABEL = re.compile(r"([01]\d|2[0-3])[:;]([0-5]\d)[:;]([0-5]\d)([:;.,])(\d{1,3})", re.ASCII)
 
 

@@ -20,6 +20,7 @@ class VideoFile:
             raise UserError(f"{path}: {error.strerror}") from None
         self._decoder = Decoder(self._container, str(path), scan, threads)
         self.expected_frames: int | None = self._decoder.stream.frames or None
+        self.broken_frames = 0
 
     def __enter__(self) -> "VideoFile":
         return self

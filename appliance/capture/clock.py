@@ -1,0 +1,54 @@
+"""Time-of-day timecode, and whether the system clock deserves trust."""
+
+import ctypes
+from datetime import datetime
+from fractions import Fraction
+from zoneinfo import ZoneInfo
+
+from appliance.capture.settings import ClockSettings
+from appliance.timecode import SECONDS_PER_DAY, Timecode, can_drop_frames
+
+MAX_ERROR_S = 0.5
+PATIENCE_S = 2.0
+STEP_S = 10.0  # an error this large is no delivery delay, so it needs no patience
+TIME_ERROR = 5  # what adjtimex(2) returns while the clock is not synchronised
+TIMEX_BYTES = 256  # room for struct timex; its zeroed `modes` makes the call read-only
+
+
+def synchronised() -> bool | None:
+    """Whether NTP or PTP disciplines the system clock. None if the kernel will not say."""
+    state = ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(TIMEX_BYTES))
+    return None if state < 0 else bool(state != TIME_ERROR)
+
+
+class TimeOfDay:
+    """Counts frames as a timecode generator does, and jams to the clock only once they are clearly apart.
+
+    Reading the clock for every frame would repeat and skip labels with each jitter in delivery.
+    """
+
+    def __init__(self, settings: ClockSettings) -> None:
+        self._settings = settings
+        self._zone = ZoneInfo(settings.time_zone) if settings.time_zone else None
+        self._jam: tuple[Timecode, float] | None = None
+        self._agreed_s = 0.0
+
+    def label(self, rate: Fraction, time_s: float, epoch_s: float) -> Timecode:
+        """For the frame at `time_s` on the source's own timeline, which arrived at `epoch_s`."""
+        now = self.at(rate, epoch_s)
+        if self._jam is not None and self._jam[0].rate == rate:
+            counted = self._jam[0] + round((time_s - self._jam[1]) * rate)
+            error_s = min(counted - now, now - counted) / rate
+            if error_s <= MAX_ERROR_S:
+                self._agreed_s = time_s
+            if error_s < STEP_S and time_s - self._agreed_s < PATIENCE_S:
+                return counted
+        self._jam, self._agreed_s = (now, time_s), time_s
+        return now
+
+    def at(self, rate: Fraction, epoch_s: float) -> Timecode:
+        """The label that reads as the clock does."""
+        local = datetime.fromtimestamp(epoch_s + self._settings.offset_s, self._zone)
+        day_s = 3600 * local.hour + 60 * local.minute + local.second + local.microsecond / 1e6
+        midnight = Timecode(0, rate, self._settings.drop_frame and can_drop_frames(rate), "clock")
+        return midnight + int(day_s * midnight.frames_per_day / SECONDS_PER_DAY + 1e-3)

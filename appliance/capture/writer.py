@@ -1,0 +1,62 @@
+"""H.264 files from frames, labelled so that they read back in the same format."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange
+
+from appliance.errors import UserError
+from appliance.frame import Frame, Matrix, VideoFormat
+
+MATRIX_CODES: dict[Matrix, int] = {"bt709": 1, "bt601": 6, "bt2020": 9}  # ITU-T H.273
+
+
+class VideoWriter:
+    """The file's extension chooses the container. `crf` 0 is lossless. Odd sides grow by one pixel."""
+
+    def __init__(
+        self, path: Path | str, format: VideoFormat, crf: int = 20, preset: str = "veryfast", threads: int = 1
+    ) -> None:
+        self._path, self._format, self._count = path, format, 0
+        try:
+            self._container = av.open(f"file:{path}", "w")
+            self._stream = self._container.add_stream("libx264", format.rate)
+        except ValueError:
+            raise UserError(f"{path}: cannot hold H.264; end the name in .mp4, .mov, .mkv or .ts") from None
+        codec = self._stream.codec_context
+        codec.width, codec.height = format.width + format.width % 2, format.height + format.height % 2
+        codec.pix_fmt = "yuv420p" if format.layout in ("nv12", "yuv420p") else "yuv422p"
+        codec.colorspace, codec.thread_count = MATRIX_CODES[format.matrix], threads
+        codec.color_range = ColorRange.JPEG if format.full_range else ColorRange.MPEG
+        codec.sample_aspect_ratio = format.pixel_aspect
+        codec.options = {"crf": str(crf), "preset": preset}
+
+    def __enter__(self) -> "VideoWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._container:
+            if self._count:
+                self._encode(None)
+
+    def write(self, frame: Frame) -> None:
+        if (frame.format.width, frame.format.height) != (self._format.width, self._format.height):
+            raise UserError(f"{self._path}: one file cannot hold both {self._format} and {frame.format}")
+        codec = self._stream.codec_context
+        picture = av.VideoFrame(codec.width, codec.height, str(codec.pix_fmt))
+        for plane, samples in zip(picture.planes, frame.yuv, strict=True):
+            target, (rows, columns) = np.frombuffer(plane, np.uint8).reshape(plane.height, -1), samples.shape
+            target[:rows, :columns] = samples
+            target[:rows, columns:] = samples[:, -1:]
+            target[rows:] = target[rows - 1]
+        picture.pts, picture.time_base = self._count, 1 / Fraction(self._format.rate)
+        self._encode(picture)
+        self._count += 1
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        try:
+            self._container.mux(self._stream.encode(picture))
+        except OSError as error:
+            raise UserError(f"{self._path}: {error.strerror}; choose a folder that can be written") from None

@@ -1,0 +1,15 @@
+"""What the signal checks report."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FaultKind = Literal["black", "freeze", "bars"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Announced once its hold time has passed, with `last` None, and again when it is over."""
+
+    kind: FaultKind
+    first: int  # for a freeze, the picture that is then repeated
+    last: int | None
