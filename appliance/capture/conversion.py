@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -47,7 +48,7 @@ class Converter:
             _matrix(picture),
             _is_full_range(picture),
             scan,
-            self._stream.sample_aspect_ratio or Fraction(1),
+            fraction(self._stream.sample_aspect_ratio) or Fraction(1),
         )
         planes = tuple(
             np.frombuffer(plane, np.uint8).reshape(rows, -1)[:, :row_bytes]
@@ -104,3 +105,8 @@ def _rotate(
     height, width = turned[0].shape
     aspect = 1 / format.pixel_aspect if quarter_turns % 2 else format.pixel_aspect
     return replace(format, width=width, height=height, scan="progressive", pixel_aspect=aspect), turned
+
+
+def fraction(ratio: Any) -> Fraction | None:
+    """PyAV gives a Fraction or None before version 19, and its own rational type from then on."""
+    return Fraction(ratio.numerator, ratio.denominator) if ratio else None

@@ -9,7 +9,7 @@ from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from appliance.capture.conversion import Converter
+from appliance.capture.conversion import Converter, fraction
 from appliance.capture.limits import MAX_RATE, check_size, exact_rate
 from appliance.capture.timeline import Timeline
 from appliance.errors import UserError
@@ -34,7 +34,7 @@ class Decoder:
         timeline = Timeline(self.rate, bool(self._container.format.flags & Flags.ts_discont.value))
         for index, picture in enumerate(self._pictures()):
             check_size(self._name, picture.width, picture.height)
-            time_s = timeline.advance(None if picture.pts is None else picture.pts * self.stream.time_base)
+            time_s = timeline.advance(None if picture.pts is None else picture.pts * fraction(self.stream.time_base))
             format, planes = converter.convert(picture)
             yield Frame(format, planes, index, float(time_s), Timecode(round(time_s * self.rate), self.rate))
 
@@ -54,5 +54,5 @@ def _main_video(container: InputContainer, name: str) -> VideoStream:
 
 
 def _rate(stream: VideoStream) -> Fraction:
-    stated = (stream.guessed_rate, stream.average_rate)
+    stated = fraction(stream.guessed_rate), fraction(stream.average_rate)
     return next((exact_rate(rate) for rate in stated if rate and rate <= MAX_RATE), DEFAULT_RATE)

@@ -15,7 +15,7 @@ class VideoFile:
 
     def __init__(self, path: Path | str, threads: int = 1, scan: Scan | None = None) -> None:
         try:
-            self._container = av.open(f"file:{path}", metadata_errors="replace")
+            self._container = av.open(f"file:{path}")
         except av.FFmpegError as error:
             raise UserError(f"{path}: {error.strerror}") from None
         self._decoder = Decoder(self._container, str(path), scan, threads)
