@@ -1,22 +1,21 @@
 """The `chromakey` block of a channel's configuration."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from appliance.settings import Settings
+from appliance.settings import ConfigPath, Settings
 
 Method = Literal["fused", "paper", "paper-noise", "paper-analytical"]
 
 
 class KeySettings(Settings):
     method: Method = Field(
-        "fused",
+        "paper-analytical",
         description="`fused` is the most accurate and gives a heat map. The others are the paper's: "
         "difference triplets (`paper`), noise maps into a transformer, and the analytical baseline.",
     )
-    models: Path | None = Field(
+    models: ConfigPath | None = Field(
         None, description="A folder written by `feedscope train chromakey`, in place of the shipped models."
     )
     threshold: float = Field(0.5, gt=0, lt=1, description="A frame is keyed from this score up.")

@@ -1,0 +1,29 @@
+"""The picture that a span keeps."""
+
+import cv2
+import numpy as np
+
+from appliance.frame import Bytes, Frame
+from appliance.pixels.colour import to_bgr
+
+LONG_SIDE_PX = 640
+TINT_BGR = (255, 0, 255)  # magenta: seldom in a picture, and never the colour of a screen
+TINT_OPACITY = 0.45
+JPEG_QUALITY = 85
+
+
+def evidence_jpeg(frame: Frame, heat: Bytes | None) -> bytes:
+    """The frame in square pixels, tinted and outlined where the heat map says that it is keyed."""
+    width, height = float(frame.format.width * frame.format.pixel_aspect), frame.format.height
+    scale = LONG_SIDE_PX / max(width, height)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    bgr: np.ndarray = to_bgr(frame, size)
+    if heat is not None:
+        spread = cv2.resize(heat, size, interpolation=cv2.INTER_CUBIC)
+        weight = spread.astype(np.float32) * np.float32(TINT_OPACITY / 255)
+        bgr = cv2.blendLinear(np.full_like(bgr, TINT_BGR), bgr, weight, 1 - weight)
+        outlines, _ = cv2.findContours(
+            (spread > 127).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+        )
+        cv2.drawContours(bgr, outlines, -1, TINT_BGR, 1, cv2.LINE_AA)
+    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
