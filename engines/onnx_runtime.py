@@ -3,28 +3,61 @@
 import os
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
 from engines.errors import EngineError, one_line
+from engines.plans import revision
 from engines.runner import Shapes, Tensor
 
 WORKER_NICENESS = 5  # per-frame work goes first. On Linux, niceness belongs to the thread.
 FATAL_ONLY = 4  # every error also arrives as an exception
+DTYPES = {"float": "float32", "double": "float64"}  # the other ONNX names are NumPy's too
+
+
+@dataclass(frozen=True)
+class TensorSpec:
+    dtype: np.dtype
+    shape: tuple[int | None, ...]  # None where the file leaves the size open
+
+    def filled(self, sizes: tuple[int, ...]) -> tuple[int, ...]:
+        """The shape, with `sizes` wherever it is open."""
+        return tuple(fixed or size for fixed, size in zip(self.shape, sizes, strict=True))
+
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        return len(shape) == len(self.shape) and self.filled(shape) == tuple(shape)
+
+
+@dataclass(frozen=True)
+class Signature:
+    inputs: dict[str, TensorSpec]
+    outputs: tuple[str, ...]
+    metadata: dict[str, str]
+
+    def check(self, model: Path, shapes: Shapes) -> None:
+        inputs = self.inputs
+        if inputs.keys() != shapes.keys() or not all(inputs[name].fits(shapes[name]) for name in shapes):
+            declared = {name: spec.shape for name, spec in inputs.items()}
+            raise EngineError(f"{model} takes {declared}, not {dict(shapes)}. Use a model made for this job.")
 
 
 class OnnxRunner:
-    """One core's worth of ONNX Runtime, on a worker thread."""
+    """One core's worth of ONNX Runtime, on a worker thread. Runners may share a `session`."""
 
     backend = "onnxruntime"
 
-    def __init__(self, model: Path, shapes: Shapes) -> None:
+    def __init__(
+        self, model: Path, shapes: Shapes, session: onnxruntime.InferenceSession | None = None
+    ) -> None:
         self._model = model
-        self._session = open_session(model)
-        _check_shapes(model, self._session, shapes)
-        self._output_names = [output.name for output in self._session.get_outputs()]
+        self.session = session or _open_session(model)
+        signature = _signature(model, self.session)
+        signature.check(model, shapes)
+        self._output_names = signature.outputs
         self._worker = ThreadPoolExecutor(1, "inference", initializer=os.nice, initargs=(WORKER_NICENESS,))
         self._pending: Future[dict[str, np.ndarray]] | None = None
 
@@ -41,7 +74,7 @@ class OnnxRunner:
 
     def run(self, inputs: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
         try:
-            outputs = self._session.run(self._output_names, _on_host(inputs))
+            outputs = self.session.run(self._output_names, _on_host(inputs))
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise EngineError(f"{self._model} failed to run: {one_line(error)}.") from error
         return dict(zip(self._output_names, outputs, strict=True))
@@ -50,9 +83,24 @@ class OnnxRunner:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
 
-def open_session(model: Path, optimise: bool = True) -> onnxruntime.InferenceSession:
-    if not model.is_file():
-        raise EngineError(f"There is no model at {model}. Check the path.")
+def model_revision(model: Path) -> tuple[int, int, int]:
+    try:
+        return revision(model)
+    except OSError as error:
+        raise EngineError(f"The model {model} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def read_signature(model: Path) -> Signature:
+    return _read_signature(model, model_revision(model))
+
+
+@lru_cache(16)
+def _read_signature(model: Path, _revision: tuple[int, int, int]) -> Signature:
+    return _signature(model, _open_session(model, optimise=False))
+
+
+def _open_session(model: Path, optimise: bool = True) -> onnxruntime.InferenceSession:
+    model_revision(model)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # no pool, so nothing spins
     options.log_severity_level = FATAL_ONLY
@@ -66,16 +114,18 @@ def open_session(model: Path, optimise: bool = True) -> onnxruntime.InferenceSes
         ) from error
 
 
-def _check_shapes(model: Path, session: onnxruntime.InferenceSession, shapes: Shapes) -> None:
-    declared = {tensor.name: tuple(tensor.shape) for tensor in session.get_inputs()}
-    if declared.keys() != shapes.keys() or not all(_fits(shapes[name], declared[name]) for name in shapes):
-        raise EngineError(f"{model} takes {declared}, not {dict(shapes)}. Use a model made for this job.")
-
-
-def _fits(shape: tuple[int, ...], declared: tuple[int | str | None, ...]) -> bool:
-    return len(shape) == len(declared) and all(
-        size == wanted for size, wanted in zip(shape, declared, strict=True) if isinstance(wanted, int)
-    )
+def _signature(model: Path, session: onnxruntime.InferenceSession) -> Signature:
+    inputs = {}
+    for tensor in session.get_inputs():
+        element = tensor.type.removeprefix("tensor(").removesuffix(")")
+        try:
+            dtype = np.dtype(DTYPES.get(element, element))
+        except TypeError as error:
+            raise EngineError(f"{model} takes a {tensor.type}. Export it with numeric inputs.") from error
+        shape = tuple(size if isinstance(size, int) and size > 0 else None for size in tensor.shape)
+        inputs[tensor.name] = TensorSpec(dtype, shape)
+    outputs = tuple(tensor.name for tensor in session.get_outputs())
+    return Signature(inputs, outputs, session.get_modelmeta().custom_metadata_map)
 
 
 def _on_host(inputs: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
