@@ -16,6 +16,15 @@ class LoggedShot:
     starred: bool
     note: str
     thumbnail: bytes = field(repr=False)  # JPEG; empty if there is none
+    picture_height: int = 1080  # names ALE's video format
+
+    @property
+    def frames(self) -> int:
+        return self.timecode_out - self.timecode_in
+
+    @property
+    def name(self) -> str:
+        return f"{self.channel} {self.id}"
 
 
 @dataclass(frozen=True)
@@ -23,3 +32,11 @@ class ExportFile:
     name: str  # safe as a file name and in an HTTP header, whatever the title
     media_type: str
     data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The contents of one file, before it has a name."""
+
+    data: bytes = field(repr=False)
+    first: LoggedShot | None = None  # given where the whole file has that shot's channel and rate

@@ -1,0 +1,46 @@
+"""Comma-separated values, one row for each shot."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from appliance.outputs.exports.logged import LoggedShot, Part
+from appliance.outputs.exports.text import ORIGINS, printable, spell_rate
+from appliance.shots.content.results import spell_labels
+
+COLUMNS = (
+    "shot", "channel", "timecode_in", "timecode_out", "frames", "seconds", "rate", "timecode_origin",
+    "opening", "labels", "starred", "note",
+)  # fmt: skip
+FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def write(title: str, shots: Sequence[LoggedShot]) -> list[Part]:
+    table = io.StringIO()
+    # Quoted, since some spreadsheets also split at the semicolons in notes and drop-frame timecodes.
+    csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows([COLUMNS, *map(_row, shots)])
+    return [Part(table.getvalue().encode("utf-8-sig"))]  # without the byte order mark Excel misreads UTF-8
+
+
+def _row(shot: LoggedShot) -> tuple[str | float, ...]:
+    rate = shot.timecode_in.rate
+    return (
+        shot.id,
+        _inert(shot.channel),
+        str(shot.timecode_in),
+        str(shot.timecode_out),
+        shot.frames,
+        round(shot.frames / float(rate), 3),
+        spell_rate(rate),
+        ORIGINS[shot.timecode_in.origin],
+        shot.opening,
+        _inert(spell_labels(shot.labels)),
+        "yes" if shot.starred else "",
+        _inert(shot.note),
+    )
+
+
+def _inert(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_SIGNS) else text
