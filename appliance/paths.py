@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+ADDRESS_FILE = "address"  # in the data folder: the URL of the dashboard that last ran there
+
 
 def default_data_dir() -> Path:
     base = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
@@ -18,3 +20,7 @@ def write_private(path: Path, data: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def plan_cache(data_dir: Path) -> Path:
+    return data_dir / "plans"

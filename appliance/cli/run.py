@@ -1,0 +1,51 @@
+"""`feedscope run`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from appliance.cli.options import config_option
+
+
+@click.command("run")
+@click.argument("source", required=False)
+@config_option
+@click.option("--listen", metavar="HOST:PORT", help="The dashboard's address.  [default: 127.0.0.1:8080]")
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where everything is kept.  [default: ~/.local/share/feedscope]",
+)
+@click.option("--stay-up", is_flag=True, help="Show a bad configuration on the dashboard instead of exiting.")
+def command(
+    source: str | None, config_path: Path | None, listen: str | None, data_dir: Path | None, stay_up: bool
+) -> None:
+    """Analyse live video and serve the dashboard.
+
+    SOURCE is a capture card such as /dev/video0, a stream's URL, or a file, which loops. Without SOURCE or
+    --config, the built-in demo programme plays.
+    """
+    from appliance.paths import ADDRESS_FILE, write_private
+    from appliance.supervisor.premises import claim_data_dir, dashboard_url, open_listener
+    from appliance.supervisor.service import Supervisor
+    from appliance.supervisor.startup import Startup
+
+    startup = Startup(source, config_path, listen, data_dir)
+    config = startup.first_config(stay_up)
+    with claim_data_dir(config.data_dir), open_listener(config.listen) as listener:
+        url = dashboard_url(listener)
+        write_private(config.data_dir / ADDRESS_FILE, url.encode())
+        startup = startup.with_file(config)
+        supervisor = Supervisor(config, startup.config_file, listener, stay_up)
+        supervisor.run(startup.load, lambda: _announce(url, config.data_dir))
+
+
+def _announce(url: str, data_dir: Path) -> None:
+    """A link that logs in goes to a terminal only, since anything else may be a log."""
+    from appliance.access import login_link
+
+    if sys.stdout.isatty():
+        click.echo(f"\nOpen the dashboard (this link works once):\n\n    {login_link(data_dir)}\n")
+    else:
+        click.echo(f"The dashboard is at {url}/ (`feedscope login` prints a link that logs in)")

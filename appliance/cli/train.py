@@ -1,0 +1,9 @@
+"""`feedscope train`."""
+
+from appliance.cli.main import LazyGroup
+
+command = LazyGroup(
+    "train",
+    help="Train a model on a corpus of footage. Needs the `train` extra.",
+    modules={"shots": "train_shots", "chromakey": "train_chromakey"},
+)

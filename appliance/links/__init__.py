@@ -1,0 +1,1 @@
+"""How the processes reach each other: rings in shared memory, and the recorder's socket."""

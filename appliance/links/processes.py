@@ -1,0 +1,35 @@
+"""What the supervisor tells the web process about itself and its children."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from appliance.config import Config
+from appliance.links.channel import ChannelLinks
+from appliance.links.recorder import RecorderAddress
+from appliance.links.ring import RingHandle
+
+
+@dataclass(frozen=True)
+class ProcessStatus:
+    name: str
+    pid: int | None
+    healthy: bool
+    restarts: int
+
+
+@dataclass(frozen=True)
+class Roster:
+    updated_s: float  # on the monotonic clock
+    processes: tuple[ProcessStatus, ...]
+
+
+@dataclass(frozen=True)
+class WebWiring:
+    config: Config
+    config_path: Path  # send the supervisor SIGHUP after changing this file
+    supervisor_pid: int
+    listener: int  # a listening socket, which stays open while the web process restarts
+    tls: bool
+    recorder: RecorderAddress
+    roster: RingHandle[Roster]
+    channels: dict[str, ChannelLinks]

@@ -1,0 +1,1 @@
+"""What the supervisor runs. Each process is a module with a `main`."""

@@ -1,0 +1,56 @@
+"""Finds shots by label, note and timecode."""
+
+import re
+from typing import Any
+
+from appliance.errors import UserError
+from appliance.store import shots
+from appliance.store.database import Database
+
+MAX_QUERY_CHARACTERS = 200
+NEWEST = 2**62
+
+_TIMECODE = re.compile(r"([01]?\d|2[0-3])[:;]([0-5]\d)(?:[:;]([0-5]\d)(?:[:;.](\d\d))?)?", re.ASCII)
+
+
+def timecode_bounds(text: str) -> tuple[str, str] | None:
+    """The first and last label that HH:MM, HH:MM:SS or HH:MM:SS:FF stands for; None for other text."""
+    match = _TIMECODE.fullmatch(text.strip())
+    if match is None:
+        return None
+    first, last = (":".join(part.zfill(2) for part in match.groups(filler)) for filler in ("00", "99"))
+    return first, last
+
+
+def search(
+    database: Database,
+    channel: str | None = None,
+    query: str = "",
+    starred: bool = False,
+    before: int = NEWEST,
+    limit: int = 100,
+) -> list[dict[str, Any]]:
+    """Shots with an id below `before`, newest first. Every comma-separated term of the query must match."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise UserError(f"a search holds up to {MAX_QUERY_CHARACTERS} characters; shorten it")
+    conditions: list[str] = ["starred"] if starred else []
+    values: list[Any] = []
+    phrases = []
+    for term in query.split(","):
+        if bounds := timecode_bounds(term):
+            # A shot that runs through midnight ends with a lower label than it starts with.
+            conditions.append("(timecode_out > ?) + (timecode_in <= ?) + (timecode_out < timecode_in) >= 2")
+            values += bounds
+        elif words := " ".join(re.findall(r"[^\W_]+", term)):
+            phrases.append(f'(labels: "{words}" OR note: "{words}"*)')
+    if channel is not None:
+        conditions.append("channel = ?")
+        values.append(channel)
+    tables, order = "shots", "id"
+    if phrases:
+        tables, order = "shot_words CROSS JOIN shots ON id = shot_words.rowid", "shot_words.rowid"
+        conditions.append("shot_words MATCH ?")
+        values.append(" AND ".join(phrases))
+    where = " AND ".join([*conditions, f"{order} < ?"])
+    statement = f"SELECT shots.* FROM {tables} WHERE {where} ORDER BY {order} DESC LIMIT ?"
+    return [shots.describe(row) for row in database.execute(statement, [*values, before, limit])]

@@ -1,0 +1,125 @@
+"""The shot log as the analysis writes it, and a row as everyone else reads it."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from sqlite3 import Row
+from typing import Any
+
+from appliance.shots.content.results import Shot
+from appliance.stamps import Timed
+from appliance.store.database import Database, NotFound
+from appliance.timecode import Timecode
+
+# Ids give the log's order. A split takes its shot's id plus a number of frames, so it sorts in place.
+ID_STEP = 10_000_000
+
+
+def record(database: Database, channel: str, run: str, timed: Timed[Shot]) -> None:
+    """Add a shot or bring it up to date, keeping an operator's corrections. `run` names the analysis."""
+    shot, key = timed.event, f"{run}:{timed.event.first}"
+    row = database.execute("SELECT * FROM shots WHERE live_key = ?", (key,)).fetchone()
+    row = row or _add(database, channel, key, timed)
+    if not row["open"]:
+        return
+    labels = Counter(shot.labels) | Counter(json.loads(row["labels"]) if row["merged"] else {})
+    changes: dict[str, Any] = {"open": shot.last is None, "labels": json.dumps(dict(labels.most_common()))}
+    if timed.end.index > row["first_frame"]:
+        changes |= _end_of(timed)
+    if shot.thumbnail and shot.thumbnail_frame >= row["first_frame"]:
+        changes["thumbnail_frame"] = shot.thumbnail_frame
+        database.execute("REPLACE INTO thumbnails VALUES (?, ?)", (row["id"], shot.thumbnail))
+    update(database, row, changes)
+
+
+def close_open(database: Database, channel: str) -> None:
+    """End what a stopped analysis left open, where it was last seen."""
+    database.execute("UPDATE shots SET open = 0 WHERE open AND channel = ?", (channel,))
+
+
+def _add(database: Database, channel: str, key: str, timed: Timed[Shot]) -> Row:
+    newest = database.execute("SELECT seq FROM sqlite_sequence WHERE name = 'shots'").fetchone()
+    timecode = timed.start.timecode
+    columns = {
+        "id": ((newest[0] if newest else 0) // ID_STEP + 1) * ID_STEP,
+        "channel": channel,
+        "live_key": key,
+        "open": True,
+        "first_frame": timed.event.first,
+        "started_at": timed.start.wall_s,
+        "timecode_in": sortable(timecode),
+        "rate": str(timecode.rate),
+        "drop_frame": timecode.drop_frame,
+        "timecode_origin": timecode.origin,
+        "opening": timed.event.opening,
+    }
+    return insert(database, columns | _end_of(timed))
+
+
+def _end_of(timed: Timed[Shot]) -> dict[str, Any]:
+    end = timed.end
+    return {"last_frame": end.index - 1, "ended_at": end.wall_s, "timecode_out": sortable(end.timecode)}
+
+
+def insert(database: Database, columns: dict[str, Any]) -> Row:
+    marks = ", ".join("?" * len(columns))
+    database.execute(f"INSERT INTO shots ({', '.join(columns)}) VALUES ({marks})", [*columns.values()])
+    return _index_words(database, columns["id"])
+
+
+def update(database: Database, row: Row, changes: dict[str, Any]) -> None:
+    assignments = ", ".join(f"{column} = ?" for column in changes)
+    database.execute(f"UPDATE shots SET {assignments} WHERE id = ?", [*changes.values(), row["id"]])
+    if any(changes.get(column, row[column]) != row[column] for column in ("labels", "note")):
+        _index_words(database, row["id"])
+
+
+def _index_words(database: Database, shot_id: int) -> Row:
+    """Three people are indexed as "person 1 person 2 person 3", so "person 2" finds two or more."""
+    row = fetch(database, shot_id)
+    counts = json.loads(row["labels"]).items()
+    words = " ".join(f"{label} {number + 1}" for label, count in counts for number in range(count))
+    database.execute(
+        "REPLACE INTO shot_words (rowid, labels, note) VALUES (?, ?, ?)", (shot_id, words, row["note"])
+    )
+    return row
+
+
+def fetch(database: Database, shot_id: int) -> Row:
+    row: Row | None = database.execute("SELECT * FROM shots WHERE id = ?", (shot_id,)).fetchone()
+    if row is None:
+        raise NotFound(f"there is no shot {shot_id}; it may have been merged, so reload the list")
+    return row
+
+
+def thumbnail(database: Database, shot_id: int) -> bytes:
+    """A JPEG, or nothing for the half of a split shot that its thumbnail was not taken from."""
+    row = database.execute("SELECT jpeg FROM thumbnails WHERE shot_id = ?", (shot_id,)).fetchone()
+    return row[0] if row else b""
+
+
+def sortable(timecode: Timecode) -> str:
+    return str(timecode).replace(";", ":")
+
+
+def timecode_of(row: Row, label: str) -> Timecode:
+    """A label in this shot's own counting, whichever separators it was typed with."""
+    seconds, _, frames = label.replace(";", ":").rpartition(":")
+    separator = ";" if row["drop_frame"] else ":"
+    return Timecode.parse(f"{seconds}{separator}{frames}", Fraction(row["rate"]), row["timecode_origin"])
+
+
+def describe(row: Row) -> dict[str, Any]:
+    """A shot as the API shows it."""
+    as_stored = ("id", "channel", "started_at", "ended_at", "rate", "timecode_origin", "opening", "note")
+    return {
+        **{column: row[column] for column in as_stored},
+        "first": row["first_frame"],
+        "last": row["last_frame"],
+        "timecode_in": str(timecode_of(row, row["timecode_in"])),
+        "timecode_out": str(timecode_of(row, row["timecode_out"])),
+        "open": bool(row["open"]),
+        "starred": bool(row["starred"]),
+        "labels": json.loads(row["labels"]),
+        "thumbnail_frame": row["thumbnail_frame"],
+    }

@@ -1,0 +1,32 @@
+"""The one table of processes."""
+
+from appliance.links.processes import WebWiring
+from appliance.supervisor.child import Spec
+
+COMPILE_LIMIT_S = 600  # the first start on a box compiles the pixel code
+
+
+def process_table(wiring: WebWiring) -> list[Spec]:
+    """After a change of configuration, a process is restarted only if its row differs."""
+    config, recorder = wiring.config, wiring.recorder
+    shared = [descriptor for links in wiring.channels.values() for descriptor in links.descriptors]
+    table = [
+        Spec("recorder", "appliance.processes.recorder", (config, recorder), stops_last=True),
+        Spec("web", "web.server", (wiring,), (wiring.listener, wiring.roster.descriptor, *shared)),
+        Spec("jobs", "appliance.processes.jobs", (config,)),
+    ]
+    for name, channel in config.channels.items():
+        links = wiring.channels[name]
+        capture = (channel.source, channel.clock, links)
+        analysis = (name, channel, config.device, config.data_dir, links, recorder)
+        table += [
+            Spec(f"capture:{name}", "appliance.processes.capture", capture, links.descriptors),
+            Spec(
+                f"analysis:{name}",
+                "appliance.processes.analysis",
+                analysis,
+                links.descriptors,
+                COMPILE_LIMIT_S,
+            ),
+        ]
+    return table
