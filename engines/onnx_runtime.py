@@ -18,11 +18,13 @@ WORKER_NICENESS = 5  # per-frame work goes first. On Linux, niceness belongs to 
 FATAL_ONLY = 4  # every error also arrives as an exception
 DTYPES = {"float": "float32", "double": "float64"}  # the other ONNX names are NumPy's too
 
+DeclaredShape = tuple[int | None, ...]  # None where the file leaves the size open
+
 
 @dataclass(frozen=True)
 class TensorSpec:
     dtype: np.dtype
-    shape: tuple[int | None, ...]  # None where the file leaves the size open
+    shape: DeclaredShape
 
     def filled(self, sizes: tuple[int, ...]) -> tuple[int, ...]:
         """The shape, with `sizes` wherever it is open."""
@@ -35,7 +37,7 @@ class TensorSpec:
 @dataclass(frozen=True)
 class Signature:
     inputs: dict[str, TensorSpec]
-    outputs: tuple[str, ...]
+    outputs: dict[str, DeclaredShape]
     metadata: dict[str, str]
 
     def check(self, model: Path, shapes: Shapes) -> None:
@@ -57,7 +59,7 @@ class OnnxRunner:
         self.session = session or _open_session(model)
         signature = _signature(model, self.session)
         signature.check(model, shapes)
-        self._output_names = signature.outputs
+        self._output_names = list(signature.outputs)
         self._worker = ThreadPoolExecutor(1, "inference", initializer=os.nice, initargs=(WORKER_NICENESS,))
         self._pending: Future[dict[str, np.ndarray]] | None = None
 
@@ -122,10 +124,13 @@ def _signature(model: Path, session: onnxruntime.InferenceSession) -> Signature:
             dtype = np.dtype(DTYPES.get(element, element))
         except TypeError as error:
             raise EngineError(f"{model} takes a {tensor.type}. Export it with numeric inputs.") from error
-        shape = tuple(size if isinstance(size, int) and size > 0 else None for size in tensor.shape)
-        inputs[tensor.name] = TensorSpec(dtype, shape)
-    outputs = tuple(tensor.name for tensor in session.get_outputs())
+        inputs[tensor.name] = TensorSpec(dtype, _declared_shape(tensor))
+    outputs = {tensor.name: _declared_shape(tensor) for tensor in session.get_outputs()}
     return Signature(inputs, outputs, session.get_modelmeta().custom_metadata_map)
+
+
+def _declared_shape(tensor: onnxruntime.NodeArg) -> DeclaredShape:
+    return tuple(size if isinstance(size, int) and size > 0 else None for size in tensor.shape)
 
 
 def _on_host(inputs: Mapping[str, Tensor]) -> dict[str, np.ndarray]:

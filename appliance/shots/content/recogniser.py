@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from appliance.shots.content.backlog import Glimpse
-from appliance.shots.content.objects import read_detector
+from appliance.shots.content.objects import ObjectDetector
 from appliance.shots.content.results import Box
 from appliance.shots.content.selection import Recognition, Selection, count_labels
 from appliance.shots.content.stills import Still
@@ -17,7 +17,7 @@ class Recogniser:
     """
 
     def __init__(self, model: Path, confidence: float | None, open_runner: OpenRunner, wait: bool) -> None:
-        self._detector = read_detector(model, confidence)
+        self._detector = ObjectDetector(model, confidence)
         self._runner = open_runner(model, self._detector.shapes)
         self._wait = wait
         self._running: Glimpse | None = None  # None too while the runner finishes an ended shot's sample
