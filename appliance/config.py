@@ -94,3 +94,6 @@ class Config(Settings):
     def _check_listen(cls, address: str) -> str:
         split_address(address)
         return address
+
+
+DEMO_CONFIG = Config(channels={"main": Channel(source=SourceSettings())})

@@ -1,6 +1,7 @@
 """The `feedscope` command. A subcommand's module loads only when it is used, which keeps `--help` quick."""
 
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -8,6 +9,8 @@ import click
 
 from appliance.errors import UserError
 from engines.errors import EngineError
+
+THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 class LazyGroup(click.Group):
@@ -37,12 +40,16 @@ class LazyGroup(click.Group):
     },
 )
 @click.version_option(package_name="feedscope")
-def feedscope() -> None:
+@click.pass_context
+def feedscope(context: click.Context) -> None:
     """Logs shots, flags keyed pictures, tracks the soccer pitch and raises signal alarms."""
+    if context.invoked_subcommand != "train":
+        for pool in THREAD_POOLS:  # channels and files run side by side, so pools would only get in the way
+            os.environ.setdefault(pool, "1")
 
 
-def complain(error: Exception) -> None:
-    click.echo(f"feedscope: {error}", err=True)
+def complain(error: Exception | str) -> None:
+    print(f"feedscope: {error}", file=sys.stderr)
 
 
 def main() -> None:

@@ -18,3 +18,10 @@ config_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="A YAML configuration file.",
 )
+out_option = click.option(
+    "--out",
+    "out_dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=Path(),
+    help="The folder to write to.  [default: the current one]",
+)

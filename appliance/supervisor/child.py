@@ -17,8 +17,6 @@ STALL_S = 10  # and for this long, it is killed
 FIRST_DELAY_S, MAX_DELAY_S = 0.25, 30
 STEADY_S = 20  # a process that worked for this long is no longer one that keeps failing
 READ_BYTES = 65536
-# Channels run side by side, so a library's own thread pool would only take time from the others.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,6 @@ class Child:
                 stdout=self._output_end,
                 stderr=self._output_end,
                 pass_fds=(self._heartbeat, *self.spec.descriptors),
-                env=ONE_THREAD | dict(os.environ),
                 start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops us in order
             )
         self._journal.write("supervisor", INFO, f"started {self.spec.name}")

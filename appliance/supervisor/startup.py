@@ -7,9 +7,8 @@ from typing import TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from appliance.capture.settings import DEMO
 from appliance.capture.urls import redact
-from appliance.config import Channel, Config
+from appliance.config import DEMO_CONFIG, Channel, Config
 from appliance.errors import UserError
 from appliance.paths import write_private
 from appliance.yaml_file import explain, read_yaml
@@ -36,11 +35,7 @@ class Startup:
         return replace(self, source=None, config_path=None).load().model_copy(update={"channels": {}})
 
     def load(self) -> Config:
-        config = (
-            read_yaml(self.config_path, Config)
-            if self.config_path
-            else Config(channels={"main": _channel(DEMO)})
-        )
+        config = read_yaml(self.config_path, Config) if self.config_path else DEMO_CONFIG
         if self.source is not None:
             if len(config.channels) > 1:
                 raise UserError(f"{self.config_path} has several channels; leave out SOURCE, or set it there")

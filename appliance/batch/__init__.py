@@ -1,0 +1,1 @@
+"""`feedscope analyze`: many files through the pipeline, with their reports and renders."""

@@ -1,0 +1,67 @@
+"""Analyses one input and writes its files."""
+
+import json
+import logging
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from appliance.batch.summary import summarise
+from appliance.batch.task import Task
+from appliance.config import Device
+from appliance.outputs.exports.formats import export
+from appliance.paths import plan_cache, write_output
+from appliance.pixels.backend import open_pixels
+from appliance.pixels.interface import Pixels
+from appliance.report import OnProgress, Report, analyse_file
+from engines.backend import Engines
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def _back_ends(device: Device, data_dir: Path) -> tuple[Pixels, Engines]:
+    pixels, engines = open_pixels(device), Engines(device, plan_cache(data_dir), build_in_background=False)
+    if reason := pixels.fallback_reason or engines.fallback_reason:
+        log.warning("The GPU is not in use: %s", reason)
+    return pixels, engines
+
+
+def work(task: Task, on_progress: OnProgress, threads: int) -> str:
+    """Returns the summary for people to read."""
+    pixels, engines = _back_ends(task.device, task.data_dir)
+    with ExitStack() as stack:
+        hooks = {}
+        if task.render:
+            from appliance.batch.render import Artwork, rendering
+
+            artwork = task.graphics and Artwork.read(task.graphics)
+            hooks["on_frame"] = stack.enter_context(rendering(task.render, task.channel.pitch, artwork)).write
+        report = analyse_file(
+            task.path, task.channel, pixels, engines.open, on_progress, threads=threads, **hooks
+        )
+    _write(task, report)
+    return summarise(report.data, task.report_path)
+
+
+def _write(task: Task, report: Report) -> None:
+    for span in (report.data["chromakey"] or {}).get("spans", ()):
+        span["evidence"] = f"{task.path.name}.keyed-{span['first']}.jpg"
+        write_output(task.out_dir / span["evidence"], report.evidence[span["first"]])
+    for format in task.exports:
+        files = export(format, task.path.name, report.shots)
+        for number, file in enumerate(files, 1):
+            part = f".{number}" if len(files) > 1 else ""
+            write_output(task.out_dir / f"{task.path.name}{part}.{format}", file.data)
+    write_output(task.report_path, _to_json(report.data).encode())
+
+
+def _to_json(data: dict[str, object]) -> str:
+    """One line for each key and each entry of a list: readable, and much quicker than indenting it all."""
+
+    def spell(value: object) -> str:
+        if isinstance(value, list) and value:
+            return "[\n  " + ",\n  ".join(json.dumps(entry, allow_nan=False) for entry in value) + "\n ]"
+        return json.dumps(value, allow_nan=False)
+
+    return "{\n" + ",\n".join(f' "{key}": {spell(value)}' for key, value in data.items()) + "\n}\n"

@@ -1,0 +1,146 @@
+"""`feedscope analyze`."""
+
+import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from appliance.cli.main import complain
+from appliance.cli.options import config_option, data_dir_option, out_option
+from appliance.errors import UserError
+from appliance.outputs.exports.formats import FORMATS
+
+if TYPE_CHECKING:
+    from appliance.batch.task import Task
+    from appliance.config import Channel, Config
+
+FilePath = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("analyze")
+@click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path)
+)
+@click.option("--only", metavar="NAMES", help="Some of shots,chromakey,pitch,signal.  [default: all]")
+@out_option
+@click.option(
+    "--export", "exports", multiple=True, type=click.Choice(list(FORMATS)), help="Also write the shot log."
+)
+@click.option(
+    "--render", type=FilePath, metavar="OUT.mp4", help="Write a copy with the pitch graphics burnt in."
+)
+@click.option("--graphics", type=FilePath, help="A YAML list of graphics.  [default: the tracked markings]")
+@config_option
+@click.option("--channel", "name", help="Whose settings to take from --config.  [default: the first]")
+@data_dir_option
+def command(
+    inputs: tuple[Path, ...],
+    only: str | None,
+    out_dir: Path,
+    exports: tuple[str, ...],
+    render: Path | None,
+    graphics: Path | None,
+    config_path: Path | None,
+    name: str | None,
+    data_dir: Path,
+) -> None:
+    """Analyse videos and still images, and write a JSON report for each."""
+    from appliance.batch.task import Task
+
+    config, channel = _settings(config_path, name, only)
+    data_dir = config.data_dir if "data_dir" in config.model_fields_set else data_dir
+    _check_request(inputs, channel, exports, render, graphics)
+    _check_writable(out_dir)
+    channel = channel.with_installed_detector(data_dir)
+    tasks = [
+        Task(path, out_dir, channel, config.device, data_dir, exports, render, graphics) for path in inputs
+    ]
+    distinct = _refuse_clashes(tasks)
+    done = _run(distinct)
+    sys.exit(0 if done == len({path.resolve() for path in inputs}) else 1)
+
+
+def _settings(config_path: Path | None, name: str | None, only: str | None) -> tuple["Config", "Channel"]:
+    from appliance.config import ANALYSES, DEMO_CONFIG, Config
+    from appliance.yaml_file import read_yaml
+
+    config = read_yaml(config_path, Config) if config_path else DEMO_CONFIG
+    channel = config.channels.get(name or next(iter(config.channels)))
+    if channel is None:
+        raise UserError(f"there is no channel {name}; --config has {', '.join(config.channels)}")
+    if only is None:
+        return config, channel
+    chosen = [word.strip().lower() for word in only.split(",") if word.strip()]
+    if not chosen or set(chosen) - set(ANALYSES):
+        raise UserError(f"--only {only}: choose from {','.join(ANALYSES)}")
+    return config, channel.model_copy(update={"analyses": tuple(chosen)})
+
+
+def _check_request(
+    inputs: tuple[Path, ...],
+    channel: "Channel",
+    exports: tuple[str, ...],
+    render: Path | None,
+    graphics: Path | None,
+) -> None:
+    if exports and "shots" not in channel.analyses:
+        raise UserError("--export needs the shot log; add shots to --only")
+    if graphics and not render:
+        raise UserError("--graphics are drawn into a video; add --render OUT.mp4")
+    if not render:
+        return
+    if "pitch" not in channel.analyses:
+        raise UserError("--render needs the pitch; add pitch to --only")
+    if len(inputs) > 1:
+        raise UserError("--render writes one video; give one INPUT")
+    if render.resolve() == inputs[0].resolve():
+        raise UserError(f"--render would overwrite {inputs[0]}; choose another name")
+    _check_writable(render.parent)
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the work, which may take hours."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot make the folder {folder}: {error.strerror}; choose another") from None
+    if not os.access(folder, os.W_OK):
+        raise UserError(f"cannot write to {folder}; choose another folder")
+
+
+def _refuse_clashes(tasks: list["Task"]) -> list["Task"]:
+    by_report: dict[Path, Task] = {}
+    for task in tasks:
+        earlier = by_report.setdefault(task.report_path, task)
+        if earlier.path.resolve() != task.path.resolve():
+            complain(f"{task.path}: its report would overwrite that of {earlier.path}; give it another --out")
+    return list(by_report.values())
+
+
+def _run(tasks: list["Task"]) -> int:
+    """Returns how many went well."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress as Bars
+
+    from appliance.batch.pool import Progress, run_tasks
+
+    console, done, shown = Console(stderr=True), 0, {}
+    bars = Bars(console=console, transient=True, auto_refresh=False, redirect_stdout=sys.stdout.isatty())
+    with bars if console.is_terminal else nullcontext():
+        for task, news in run_tasks(tasks):
+            if task.path not in shown:
+                shown[task.path] = bars.add_task(escape(click.format_filename(task.path.name)), total=None)
+            if isinstance(news, Progress):
+                bars.update(shown[task.path], completed=news.frames, total=news.expected, refresh=True)
+                continue
+            bars.remove_task(shown[task.path])
+            if isinstance(news, UserError):
+                complain(news)
+            else:
+                print(click.format_filename(news), flush=True)
+                done += 1
+    return done

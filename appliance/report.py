@@ -1,0 +1,137 @@
+"""Analyses a file from start to end, and gathers the results into its report."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from appliance.capture.files import VideoFile
+from appliance.chromakey.report import summarise
+from appliance.chromakey.results import Second, Span
+from appliance.config import Channel
+from appliance.errors import UserError
+from appliance.frame import Frame, VideoFormat
+from appliance.outputs.exports.logged import LoggedShot
+from appliance.pipeline import FormatChange, Pipeline, Result
+from appliance.pitch.results import PitchUpdate
+from appliance.pixels.interface import Pixels
+from appliance.quality.results import Fault
+from appliance.shots.content.results import Shot
+from appliance.shots.results import Boundary
+from appliance.stamps import Ranged, Timed
+from engines.runner import OpenRunner
+
+REPORT_FORMAT = 1
+
+Event = TypeVar("Event", bound=Ranged)
+OnProgress = Callable[[int, int | None], None]  # frames done, and expected if the file says
+
+
+@dataclass(frozen=True)
+class Report:
+    data: dict[str, Any]  # ready for JSON; an analysis that did not run is null
+    shots: list[LoggedShot]
+    evidence: dict[int, bytes]  # a JPEG for each keyed span, by its first frame
+
+
+def analyse_file(
+    path: Path,
+    channel: Channel,
+    pixels: Pixels,
+    open_runner: OpenRunner,
+    on_progress: OnProgress = lambda done, expected: None,
+    on_frame: Callable[[Frame, Result], None] = lambda frame, result: None,
+    threads: int = 1,
+) -> Report:
+    pipeline = Pipeline(channel, pixels, open_runner, wait=True)
+    events: list[Timed] = []
+    poses: list[dict[str, Any]] = []
+    first, frames = None, 0
+    with VideoFile(path, threads) as video:
+        try:
+            for frames, frame in enumerate(video, 1):
+                result = pipeline.analyse(frame)
+                first = first or frame
+                events += result.events
+                if result.pitch and result.pitch.homography:
+                    poses.append(_pose(result.pitch))
+                on_frame(frame, result)
+                on_progress(frames, video.expected_frames)
+        finally:
+            events += pipeline.finish()
+    if first is None:
+        raise UserError(f"{path}: holds no picture that can be decoded; check that it plays")
+    shots, spans = _closed(events, Shot), [timed.event for timed in _closed(events, Span)]
+    seconds = [timed.event for timed in _closed(events, Second)]
+    on = channel.analyses
+    data = {
+        "format": REPORT_FORMAT,
+        "file": path.name,
+        "frames": frames,
+        "broken_frames": video.broken_frames,
+        **_picture(first.format),
+        "timecode_origin": first.timecode.origin,
+        "boundaries": [asdict(t.event) for t in _closed(events, Boundary)] if "shots" in on else None,
+        "shots": [_shot(timed) for timed in shots] if "shots" in on else None,
+        "chromakey": summarise(channel.chromakey, seconds, spans) if "chromakey" in on else None,
+        "pitch": poses if "pitch" in on else None,
+        "signal": _signal(events) if "signal" in on else None,
+    }
+    logged = [_logged(number, path.name, timed, first.format) for number, timed in enumerate(shots, 1)]
+    return Report(data, logged, {span.first: span.evidence for span in spans})
+
+
+def _closed(events: list[Timed], kind: type[Event]) -> list[Timed[Event]]:
+    return [timed for timed in events if isinstance(timed.event, kind) and timed.event.last is not None]
+
+
+def _picture(format: VideoFormat) -> dict[str, Any]:
+    rate = f"{format.rate.numerator}/{format.rate.denominator}"
+    return {"width": format.width, "height": format.height, "rate": rate, "scan": format.scan}
+
+
+def _shot(timed: Timed[Shot]) -> dict[str, Any]:
+    return {
+        "first": timed.event.first,
+        "last": timed.event.last,
+        "timecode_in": str(timed.start.timecode),
+        "timecode_out": str(timed.end.timecode),
+        "start_s": round(timed.start.time_s, 6),
+        "end_s": round(timed.end.time_s, 6),
+        "labels": timed.event.labels,
+        "thumbnail_frame": timed.event.thumbnail_frame,
+    }
+
+
+def _pose(update: PitchUpdate) -> dict[str, Any]:
+    return {
+        "frame": update.index,
+        "homography": update.homography,
+        "state": update.state,
+        "confidence": round(update.confidence, 3),
+        "camera": update.camera and {key: round(value, 5) for key, value in vars(update.camera).items()},
+    }
+
+
+def _signal(events: list[Timed]) -> list[dict[str, Any]]:
+    faults = [asdict(timed.event) for timed in _closed(events, Fault)]
+    changes = [
+        {"kind": change.kind, "first": change.first, "last": change.last, **_picture(change.after)}
+        for change in (timed.event for timed in _closed(events, FormatChange))
+    ]
+    return sorted(faults + changes, key=lambda entry: entry["first"])
+
+
+def _logged(number: int, name: str, timed: Timed[Shot], format: VideoFormat) -> LoggedShot:
+    return LoggedShot(
+        id=number,
+        channel=name,
+        timecode_in=timed.start.timecode,
+        timecode_out=timed.end.timecode,
+        opening=timed.event.opening,
+        labels=timed.event.labels,
+        starred=False,
+        note="",
+        thumbnail=timed.event.thumbnail,
+        picture_height=format.height,
+    )

@@ -1,0 +1,31 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+from tests.service import Service
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Tests never touch the user's own data folder."""
+    home = tempfile.TemporaryDirectory(prefix="feedscope-tests-")
+    os.environ["XDG_DATA_HOME"] = home.name
+    config.add_cleanup(home.cleanup)
+
+
+@pytest.fixture(scope="module")
+def start_service(tmp_path_factory):
+    """Starts the real service from the text of a configuration file; it is stopped after the module."""
+    started = []
+
+    def start(config, *options, folder=None, **keywords):
+        started.append(Service(folder or tmp_path_factory.mktemp("service"), config, *options, **keywords))
+        return started[-1]
+
+    yield start
+    for service in started:
+        service.stop()
