@@ -1,0 +1,1 @@
+"""Finds the camera from one picture, with no help."""
