@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 from appliance.capture.settings import ClockSettings, SourceSettings
 from appliance.chromakey.settings import KeySettings
 from appliance.outputs.freed import FreeDSettings
+from appliance.outputs.settings import OutputSettings
 from appliance.paths import default_data_dir
 from appliance.pitch.settings import PitchSettings
 from appliance.quality.settings import SignalSettings
@@ -88,6 +89,7 @@ class Config(Settings):
     data_dir: ConfigPath = Field(default_factory=default_data_dir, description="Where everything is kept.")
     device: Device = Field("auto", description="`auto` takes the GPU where it works; `cuda` insists on it.")
     retention: RetentionSettings = RetentionSettings()
+    outputs: OutputSettings = OutputSettings()
 
     @field_validator("listen")
     @classmethod

@@ -8,6 +8,7 @@ from multiprocessing.connection import Connection, Listener, answer_challenge, d
 
 from appliance.config import Config
 from appliance.links.recorder import RecorderAddress
+from appliance.outputs.receivers.courier import start_couriers
 from appliance.processes.housekeeping import Housekeeping
 from appliance.store.writer import Writer
 from appliance.supervisor.life import Life
@@ -18,6 +19,7 @@ TICK_S = 0.1
 def main(life: Life, config: Config, address: RecorderAddress) -> None:
     writer = Writer(config.data_dir)
     housekeeping = Housekeeping(config, writer, time.monotonic())
+    start_couriers(config.outputs, config.data_dir, writer)
     listener = Listener(address.socket, "AF_UNIX", backlog=64)
     threading.Thread(target=_accept_for_ever, args=(listener, address.key, writer), daemon=True).start()
     life.catch_stop()

@@ -1,0 +1,112 @@
+"""The box's state in Prometheus's text format."""
+
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, cast
+
+from prometheus_client import Metric, generate_latest
+
+from appliance import host
+from appliance.links.channel import Status
+from appliance.links.processes import Roster
+from appliance.store import alarms, deliveries
+from appliance.store.database import Database
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+STALE_S = 4  # an analysis that has said nothing for this long is not live, whatever it said last
+
+# By the name after feedscope_. Names that end in _total are counters, and the rest gauges.
+HELP = {
+    "build_info": "The version that runs.",
+    "channel_live": "1 while the channel's pictures are being analysed.",
+    "channel_backend_info": "What runs the channel's pixel operations and networks.",
+    "frames_analysed_total": "Frames analysed.",
+    "frames_dropped_total": "Frames that the source delivered and that were not analysed.",
+    "stage_seconds": "Time that a stage takes per frame, as a mean over about 50 frames.",
+    "latency_seconds": "From a frame's arrival to its results, as a mean over about 50 frames.",
+    "pitch_locked": "1 while the pitch is locked.",
+    "alarm_active": "1 for each alarm that stands. Those of the box itself have no channel.",
+    "alarm_muted": "For each alarm that stands, 1 if it is muted.",
+    "process_up": "1 while the process runs and makes progress.",
+    "process_restarts_total": "Times that the supervisor has restarted the process.",
+    "receiver_up": "0 while events cannot be delivered to the receiver.",
+    "receiver_waiting_events": "Events on disk that the receiver has yet to take.",
+    "receiver_lost_events_total": "Events that dropped out of the full queue before the receiver took them.",
+    "temperature_celsius": "By thermal zone.",
+    "gpu_load_ratio": "From 0 to 1, on an Orin.",
+    "disk_free_bytes": "Free space under the data folder.",
+    "disk_size_bytes": "Size of the file system under the data folder.",
+}
+
+Sample = tuple[str, dict[str, str], float]
+
+
+def render(
+    channels: Mapping[str, Status | None], roster: Roster | None, database: Database | None, data_dir: Path
+) -> bytes:
+    samples = [*_box(data_dir), *_processes(roster)]
+    for name, status in channels.items():
+        samples += _channel({"channel": name}, status or Status())
+    if database:
+        samples += [*_alarms(database), *_receivers(database)]
+    families: dict[str, Metric] = {}
+    for name, labels, value in samples:
+        kind = "counter" if name.endswith("_total") else "gauge"
+        family = Metric(f"feedscope_{name.removesuffix('_total')}", HELP[name], kind)
+        families.setdefault(name, family).add_sample(f"feedscope_{name}", labels, value)
+    return generate_latest(cast(Any, SimpleNamespace(collect=families.values)))
+
+
+def _box(data_dir: Path) -> Iterator[Sample]:
+    disk = shutil.disk_usage(data_dir)
+    yield "build_info", {"version": version("feedscope")}, 1
+    yield "disk_free_bytes", {}, disk.free
+    yield "disk_size_bytes", {}, disk.total
+    for zone, celsius in host.temperatures_c().items():
+        yield "temperature_celsius", {"zone": zone}, celsius
+    if (load := host.gpu_load()) is not None:
+        yield "gpu_load_ratio", {}, load
+
+
+def _processes(roster: Roster | None) -> Iterator[Sample]:
+    for process in roster.processes if roster else ():
+        yield "process_up", {"process": process.name}, process.healthy
+        yield "process_restarts_total", {"process": process.name}, process.restarts
+
+
+def _channel(labels: dict[str, str], status: Status) -> Iterator[Sample]:
+    live = status.state == "live" and time.monotonic() - status.updated_s < STALE_S
+    yield "channel_live", labels, live
+    yield "frames_analysed_total", labels, status.frames
+    yield "frames_dropped_total", labels, status.dropped
+    if status.pixels_backend:
+        yield (
+            "channel_backend_info",
+            labels | {"pixels": status.pixels_backend, "engine": status.engine_backend},
+            1,
+        )
+    if status.view and status.view.pitch:
+        yield "pitch_locked", labels, live and status.view.pitch.state == "locked"
+    for stage, cost_s in status.costs_s.items() if live else ():
+        if stage == "latency":
+            yield "latency_seconds", labels, cost_s
+        else:
+            yield "stage_seconds", labels | {"stage": stage}, cost_s
+
+
+def _alarms(database: Database) -> Iterator[Sample]:
+    for alarm in alarms.active(database):
+        labels = {key: alarm[key] for key in ("channel", "kind", "severity")}
+        yield "alarm_active", labels, 1
+        yield "alarm_muted", labels, alarm["muted"]
+
+
+def _receivers(database: Database) -> Iterator[Sample]:
+    for name, state in deliveries.states(database).items():
+        yield "receiver_up", {"receiver": name}, state["error"] is None
+        yield "receiver_waiting_events", {"receiver": name}, state["waiting"]
+        yield "receiver_lost_events_total", {"receiver": name}, state["lost"]

@@ -1,0 +1,1 @@
+"""Tells the plant's monitoring about alarms, by SNMP, MQTT and webhooks."""
