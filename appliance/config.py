@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from appliance.capture.settings import ClockSettings, SourceSettings
+from appliance.capture.settings import DEMO, ClockSettings, SourceSettings
 from appliance.chromakey.settings import KeySettings
 from appliance.outputs.freed import FreeDSettings
 from appliance.outputs.settings import OutputSettings
@@ -67,6 +67,13 @@ class Channel(Settings):
 
     @field_validator("source")
     @classmethod
+    def _require_address(cls, source: SourceSettings) -> SourceSettings:
+        if "address" not in source.model_fields_set:
+            raise ValueError("has no address; give a /dev/video device, a URL, a file or demo")
+        return source
+
+    @field_validator("source")
+    @classmethod
     def _find_file(cls, source: SourceSettings, info: ValidationInfo) -> SourceSettings:
         if source.kind != "file":
             return source
@@ -98,4 +105,4 @@ class Config(Settings):
         return address
 
 
-DEMO_CONFIG = Config(channels={"main": Channel(source=SourceSettings())})
+DEMO_CONFIG = Config(channels={"main": Channel(source=SourceSettings(address=DEMO))})

@@ -1,15 +1,21 @@
 """The base of every block in the configuration file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
 
 class Settings(BaseModel):
     """Immutable, and strict about unknown keys so that a misspelling is never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_empty_block(cls, value: Any) -> Any:
+        """YAML reads a block as null once all its lines are commented out."""
+        return {} if value is None else value
 
 
 def beside_config(path: Path, info: ValidationInfo) -> Path:

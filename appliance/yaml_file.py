@@ -27,6 +27,12 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
 
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        if getattr(event, "tag", None):
+            raise _mistake_at(event, "the tag is not supported; put a value that starts with ! in quotes")
+        return super().compose_node(parent, index)
+
 
 for _tag, _pattern in {
     "null": r"|~|null",
@@ -86,8 +92,6 @@ def _walk(node: yaml.Node, keys: Keys) -> Iterator[tuple[Keys, int]]:
     """The line of every key and list item."""
     if len(keys) > MAX_DEPTH:
         raise _mistake_at(node, f"settings are nested more than {MAX_DEPTH} deep")
-    if node.tag.rpartition(":")[2] not in ("map", "seq", "str", "null", "bool", "int"):
-        raise _mistake_at(node, f"the tag {node.tag} is not supported; remove it")
     children = []
     if isinstance(node, yaml.MappingNode):
         children = [(str(key.value), key, value) for key, value in node.value]
@@ -102,7 +106,7 @@ def _walk(node: yaml.Node, keys: Keys) -> Iterator[tuple[Keys, int]]:
         yield from _walk(value, (*keys, name))
 
 
-def _mistake_at(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+def _mistake_at(node: yaml.Node | yaml.Event, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 

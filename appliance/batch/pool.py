@@ -47,7 +47,8 @@ def run_tasks(tasks: Sequence[Task]) -> Iterator[tuple[Task, Progress | Outcome]
             connection = idle.pop() if idle else _start_worker(cores // workers)
             busy[connection] = waiting.popleft()
             connection.send(busy[connection])
-        for connection in wait(busy):
+        ready: list[Any] = wait(busy)
+        for connection in ready:
             task = busy[connection]
             try:
                 news = connection.recv()

@@ -72,7 +72,7 @@ class Renderer:
             bgr = to_bgr(frame)
             if update:
                 self._draw(bgr, update)
-            planes = from_bgr(np.asarray(cv2.resize(bgr, (format.width, format.height))), format)
+            planes = from_bgr(cv2.resize(bgr, (format.width, format.height)), format)
             frame = replace(frame, format=format, planes=planes)
         writer.write(frame)
 
@@ -82,7 +82,7 @@ class Renderer:
             return
         lines = [np.int32(np.array(line) * (1 << SUBPIXEL_BITS)) for line in outline(update, self._settings)]
         cv2.polylines(
-            bgr, cast(Any, lines), False, OUTLINE_BGR, 1 + len(bgr) // 1000, cv2.LINE_AA, SUBPIXEL_BITS
+            bgr, lines, False, OUTLINE_BGR, 1 + len(bgr) // 1000, cv2.LINE_AA, SUBPIXEL_BITS
         )
 
 

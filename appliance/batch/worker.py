@@ -35,7 +35,7 @@ def work(task: Task, on_progress: OnProgress, threads: int) -> str:
         if task.render:
             from appliance.batch.render import Artwork, rendering
 
-            artwork = task.graphics and Artwork.read(task.graphics)
+            artwork = Artwork.read(task.graphics) if task.graphics else None
             hooks["on_frame"] = stack.enter_context(rendering(task.render, task.channel.pitch, artwork)).write
         report = analyse_file(
             task.path, task.channel, pixels, engines.open, on_progress, threads=threads, **hooks

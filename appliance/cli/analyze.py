@@ -128,7 +128,7 @@ def _run(tasks: list["Task"]) -> int:
 
     from appliance.batch.pool import Progress, run_tasks
 
-    console, done, shown = Console(stderr=True), 0, {}
+    console, done, shown = Console(stderr=True, soft_wrap=True), 0, {}
     bars = Bars(console=console, transient=True, auto_refresh=False, redirect_stdout=sys.stdout.isatty())
     with bars if console.is_terminal else nullcontext():
         for task, news in run_tasks(tasks):

@@ -121,7 +121,7 @@ class LiveAnalysis:
         self._apply_marks()
         self._log.note_frame(result, self._pipeline)
         self._alarms.note_events(result.events, frame)
-        self._frame_due_s = delivery.arrived_s + max(SILENCE_S, SILENCE_FRAMES / frame.format.rate)
+        self._frame_due_s = delivery.arrived_s + max(SILENCE_S, SILENCE_FRAMES / float(frame.format.rate))
         self._update_status(frame, delivery, result)
 
     def _update_status(self, frame: Frame, delivery: Delivery, result: Result) -> None:

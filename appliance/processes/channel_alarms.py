@@ -78,4 +78,4 @@ class ChannelAlarms:
         return f"{share:.0%} of frames are not analysed; check the source, or run fewer channels or analyses"
 
     def _picture(self) -> bytes | None:
-        return self._frame and to_jpeg(self._frame, EVIDENCE_WIDTH_PX)
+        return to_jpeg(self._frame, EVIDENCE_WIDTH_PX) if self._frame else None

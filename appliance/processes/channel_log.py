@@ -39,7 +39,8 @@ class ChannelLog:
     def _note_second(self, result: Result, pipeline: Pipeline) -> None:
         """Open shots and spans are extended, so that a power cut leaves each with a true end."""
         self.note_events([_without_picture(timed) for timed in pipeline.still_open()])
-        key_score, pitch = result.key and result.key.score, result.pitch and result.pitch.state
+        key_score = result.key.score if result.key else None
+        pitch = result.pitch.state if result.pitch else None
         self._outbox.post(
             seconds.record, self._channel, result.stamp.wall_s, self._cut_score, key_score, pitch
         )

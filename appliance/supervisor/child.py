@@ -52,7 +52,9 @@ class Child:
             if now_s >= self._start_at_s:
                 self._start(now_s)
         elif self.has_ended():
-            self._schedule_restart(now_s, self._reap())
+            ended = self._process
+            self._reap()
+            self._schedule_restart(now_s, ended.returncode)
         elif self._has_beaten():
             self._beat_s, self.ever_ready, self.failure = now_s, True, None
             self._ready_s = now_s if self._ready_s is None else self._ready_s
@@ -62,7 +64,8 @@ class Child:
 
     def status(self, now_s: float) -> ProcessStatus:
         healthy = self._ready_s is not None and now_s - self._beat_s < STUCK_S
-        return ProcessStatus(self.spec.name, self._process and self._process.pid, healthy, self._restarts)
+        pid = self._process.pid if self._process else None
+        return ProcessStatus(self.spec.name, pid, healthy, self._restarts)
 
     def ask_to_stop(self) -> None:
         if self._process:
@@ -110,25 +113,25 @@ class Child:
         except BlockingIOError:
             return False
 
-    def _reap(self) -> int | None:
+    def _reap(self) -> None:
         """Kill whatever is left of it. A process stuck in a driver may outlast the wait."""
         self._signal_group(signal.SIGKILL)
-        process, self._process = self._process, None
-        with suppress(subprocess.TimeoutExpired):
-            process and process.wait(1)
+        if self._process:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+        self._process = None
         self.relay_output()
-        return process and process.returncode
 
     def _signal_group(self, number: int) -> None:
         if self._process:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, number)
 
-    def _schedule_restart(self, now_s: float, code: int | None) -> None:
+    def _schedule_restart(self, now_s: float, code: int) -> None:
         if self._ready_s is not None and self._beat_s - self._ready_s >= STEADY_S:
             self._delay_s = FIRST_DELAY_S
         self.refusal = self._last_line.removeprefix(f"<{ERROR}>") if code == os.EX_CONFIG else None
-        self.failure = f"{self.spec.name} {self._describe_end(code or 0)}"
+        self.failure = f"{self.spec.name} {self._describe_end(code)}"
         self._journal.write("supervisor", ERROR, f"{self.failure}; restarting it in {self._delay_s:g} s")
         self._start_at_s, self._ready_s = now_s + self._delay_s, None
         self._delay_s = min(2 * self._delay_s, MAX_DELAY_S)
