@@ -72,10 +72,17 @@ class MarkCommand:
 
 
 @dataclass(frozen=True)
+class CamerasCommand:
+    """From the web: a venue's camera positions, to replace those that the tracker remembers."""
+
+    cameras: tuple[dict[str, float], ...]
+
+
+@dataclass(frozen=True)
 class ChannelLinks:
     frames: RingHandle[Delivery]
     status: RingHandle[Status]
-    commands: RingHandle[MarkCommand]
+    commands: RingHandle[MarkCommand | CamerasCommand]
     arrivals: int  # an eventfd that wakes the analysis
 
     @classmethod

@@ -99,6 +99,15 @@ CREATE TABLE logs (
     message TEXT NOT NULL
 );
 
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    user TEXT NOT NULL,
+    address TEXT NOT NULL,
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
 -- Small JSON documents, such as a channel's graphics and its remembered cameras.
 CREATE TABLE documents (
     kind TEXT NOT NULL,

@@ -1,0 +1,69 @@
+"""Users, their roles and their passwords."""
+
+import re
+import secrets
+from pathlib import Path
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from appliance.access import vault
+from appliance.errors import UserError
+from appliance.store.database import NotFound
+
+MAX_USERS = 64
+MIN_PASSWORD_CHARACTERS, MAX_PASSWORD_CHARACTERS = 8, 256
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,31}"
+UNAMBIGUOUS = "abcdefghjkmnpqrstuvwxyz23456789"
+NO_PASSWORD = "scrypt:32768:8:1$salt$"  # matches nothing, and takes as long to check as a real hash
+
+
+def generate_password() -> str:
+    """79 bits that can be read off one screen and typed on another."""
+    return "-".join("".join(secrets.choice(UNAMBIGUOUS) for _ in range(4)) for _ in range(4))
+
+
+def has_password(data_dir: Path, name: str) -> bool:
+    user = vault.read(data_dir).users.get(name)
+    return bool(user and user.password_hash)
+
+
+def password_matches(data_dir: Path, name: str, password: str) -> bool:
+    user = vault.read(data_dir).users.get(name)
+    return check_password_hash(user.password_hash if user and user.password_hash else NO_PASSWORD, password)
+
+
+def set_user(data_dir: Path, name: str, password: str | None, role: vault.Role | None = None) -> None:
+    """Add a user, as a viewer by default, or change one. A new password ends that user's logins."""
+    if not re.fullmatch(NAME, name):
+        raise UserError("a user's name is up to 32 letters, digits, dots, - and _")
+    if password is not None and not MIN_PASSWORD_CHARACTERS <= len(password) <= MAX_PASSWORD_CHARACTERS:
+        raise UserError(f"a password has {MIN_PASSWORD_CHARACTERS} to {MAX_PASSWORD_CHARACTERS} characters")
+    with vault.editing(data_dir) as stored:
+        if name not in stored.users and password is None:
+            raise UserError(f"{name} is a new user; give a password too")
+        user = stored.users.setdefault(name, vault.User(role="viewer"))
+        user.role = role or user.role
+        if password is not None:
+            user.password_hash = generate_password_hash(password)
+            _end_logins(stored, name)
+        _check(stored)
+
+
+def remove_user(data_dir: Path, name: str) -> None:
+    with vault.editing(data_dir) as stored:
+        if stored.users.pop(name, None) is None:
+            raise NotFound(f"there is no user {name}; reload the list")
+        _end_logins(stored, name)
+        _check(stored)
+
+
+def _end_logins(stored: vault.Vault, name: str) -> None:
+    stored.logins = {key: user for key, user in stored.logins.items() if user != name}
+    stored.links = {key: link for key, link in stored.links.items() if link.user != name}
+
+
+def _check(stored: vault.Vault) -> None:
+    if len(stored.users) > MAX_USERS:
+        raise UserError(f"there can be {MAX_USERS} users; remove one first")
+    if all(user.role != "operator" for user in stored.users.values()):
+        raise UserError("that would leave no operator; make another user one first")

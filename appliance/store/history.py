@@ -1,0 +1,42 @@
+"""Reads past alarms and log lines, newest first."""
+
+from typing import Any
+
+from appliance.store import alarms
+from appliance.store.database import Database, NotFound
+
+
+def past_alarms(
+    database: Database, channel: str | None, active: bool | None, before: int, limit: int
+) -> list[dict[str, Any]]:
+    state = {None: "1", True: "cleared_at IS NULL", False: "cleared_at IS NOT NULL"}[active]
+    rows = database.execute(
+        f"""SELECT {alarms.COLUMNS} FROM alarms WHERE id < :before AND {state}
+            AND (:channel IS NULL OR channel = :channel) ORDER BY id DESC LIMIT :limit""",
+        {"before": before, "channel": channel, "limit": limit},
+    )
+    return [alarms.describe(row) for row in rows]
+
+
+def mutes(database: Database) -> list[dict[str, Any]]:
+    return [dict(row) for row in database.execute("SELECT * FROM mutes")]
+
+
+def evidence(database: Database, table: str, row_id: int) -> bytes:
+    """The JPEG kept with one of the `alarms` or `spans`."""
+    row = database.execute(f"SELECT evidence FROM {table} WHERE id = ?", (row_id,)).fetchone()
+    if not (row and row[0]):
+        raise NotFound("no picture was kept for that, or it has been deleted")
+    return row[0]
+
+
+def log_lines(
+    database: Database, priority: int, process: str | None, text: str, after: int, before: int, limit: int
+) -> list[dict[str, Any]]:
+    """Lines at least as grave as `priority` that hold `text`, whatever its case."""
+    rows = database.execute(
+        """SELECT * FROM logs WHERE id > ? AND id < ? AND priority <= ? AND process = coalesce(?, process)
+           AND instr(lower(message), lower(?)) ORDER BY id DESC LIMIT ?""",
+        (after, before, priority, process, text, limit),
+    )
+    return [dict(row) for row in rows]

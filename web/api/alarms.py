@@ -1,0 +1,57 @@
+"""Alarms: their history and evidence, acknowledging and muting."""
+
+import time
+from typing import Any
+
+from flask import Response
+from pydantic import Field
+
+from appliance.store import alarms, history
+from web.api.common import JPEG, Page, jpeg
+from web.box import box, database
+from web.guard import caller
+from web.replies import Alarm, listing
+from web.routing import Input, audit_detail, route
+
+
+class AlarmQuery(Page):
+    channel: str | None = Field(None, description="Empty for alarms about the box itself.")
+    active: bool | None = None
+
+
+class Muting(Input):
+    channel: str = Field(description="Empty for the box itself.")
+    kind: str = Field(json_schema_extra={"enum": [*alarms.SEVERITIES]})
+    duration_s: float = Field(description="Up to a day. 0 ends the mute.")
+
+
+@route("GET", "/alarms", listing("alarms", Alarm))
+def list_alarms(query: AlarmQuery) -> Any:
+    """List alarms, newest first."""
+    return {"alarms": history.past_alarms(database(), query.channel, query.active, query.before, query.limit)}
+
+
+@route("GET", "/alarms/<int:alarm_id>/evidence", JPEG)
+def get_alarm_evidence(alarm_id: int) -> Response:
+    """Get the picture that was kept when an alarm rose."""
+    return jpeg(history.evidence(database(), "alarms", alarm_id))
+
+
+@route("POST", "/alarms/<int:alarm_id>/acknowledge", Alarm)
+def acknowledge_alarm(alarm_id: int) -> Any:
+    """Acknowledge an alarm."""
+    alarm = box().recorder.call(alarms.acknowledge, alarm_id, time.time(), caller().name)
+    audit_detail(f"{alarm['channel'] or 'box'}: {alarm['message']}")
+    return alarm
+
+
+@route("POST", "/mutes")
+def mute_alarms(body: Muting) -> None:
+    """Mute or unmute a kind of alarm.
+
+    Muted alarms are still logged, but are sent to no output. /status lists the mutes.
+    """
+    if body.channel != alarms.BOX and body.duration_s:
+        box().feed(body.channel)
+    box().recorder.call(alarms.mute, body.channel, body.kind, body.duration_s)
+    audit_detail(f"{body.channel or 'box'}: {body.kind} for {body.duration_s:g} s")

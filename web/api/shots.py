@@ -1,0 +1,98 @@
+"""The shot log: search, corrections and exports."""
+
+from typing import Any
+
+from flask import Response
+from pydantic import Field
+
+from appliance.errors import UserError
+from appliance.outputs.exports.formats import FORMATS, bundle, export
+from appliance.store import corrections, shot_range, shot_search, shots
+from appliance.store.database import NotFound
+from web.api.common import JPEG, Page, download, jpeg
+from web.box import box, database
+from web.replies import Shot, listing
+from web.routing import Input, audit_detail, route
+
+
+class ShotQuery(Page):
+    channel: str | None = None
+    q: str = Field("", description="Labels, words of a note and timecodes, with commas between them.")
+    starred: bool = False
+
+
+class Annotation(Input):
+    starred: bool | None = None
+    note: str | None = None
+
+
+class Split(Input):
+    at: str = Field(max_length=32, description="The timecode of the new shot's first frame.")
+
+
+class ExportQuery(Input):
+    format: str = Field("edl", json_schema_extra={"enum": [*FORMATS]})
+    channel: str | None = Field(None, description="Needed if the log has several.")
+    start: str | None = Field(None, description="A timecode, or an ISO 8601 date and time.")
+    end: str | None = Field(None, description="Of the same kind as `start`.")
+    title: str | None = Field(None, max_length=70, description="The channel's name by default.")
+
+
+@route("GET", "/shots", listing("shots", Shot))
+def list_shots(query: ShotQuery) -> Any:
+    """Search the shots, newest first."""
+    found = shot_search.search(database(), query.channel, query.q, query.starred, query.before, query.limit)
+    return {"shots": found}
+
+
+@route("GET", "/shots/<int:shot_id>", Shot)
+def get_shot(shot_id: int) -> Any:
+    """Get a shot."""
+    return shots.describe(shots.fetch(database(), shot_id))
+
+
+@route("GET", "/shots/<int:shot_id>/thumbnail", JPEG)
+def get_thumbnail(shot_id: int) -> Response:
+    """Get a shot's thumbnail."""
+    if not (thumbnail := shots.thumbnail(database(), shot_id)):
+        raise NotFound(f"shot {shot_id} has no thumbnail")
+    return jpeg(thumbnail)
+
+
+@route("PATCH", "/shots/<int:shot_id>", Shot)
+def annotate_shot(shot_id: int, body: Annotation) -> Any:
+    """Star or annotate a shot."""
+    return _audited(box().recorder.call(corrections.annotate, shot_id, body.starred, body.note))
+
+
+@route("POST", "/shots/<int:shot_id>/merge", Shot)
+def merge_shot(shot_id: int) -> Any:
+    """Merge a shot with the next."""
+    return _audited(box().recorder.call(corrections.merge_with_next, shot_id))
+
+
+@route("POST", "/shots/<int:shot_id>/split", listing("shots", Shot))
+def split_shot(shot_id: int, body: Split) -> Any:
+    """Split a shot."""
+    earlier, later = box().recorder.call(corrections.split, shot_id, body.at)
+    return {"shots": [earlier, _audited(later)]}
+
+
+@route("GET", "/export", "application/octet-stream")
+def export_shots(query: ExportQuery) -> Response:
+    """Export the shots of a time range.
+
+    Every shot that overlaps the range is included whole. An export that needs several files is a zip.
+    """
+    if query.format not in FORMATS:
+        raise UserError(f"format: should be one of {', '.join(FORMATS)}")
+    channel = query.channel or shot_range.only_channel(database())
+    thumbnails = FORMATS[query.format].uses_thumbnails
+    logged = shot_range.logged_shots(database(), channel, query.start, query.end, thumbnails)
+    file = bundle(export(query.format, query.title or channel, logged))
+    return download(file.data, file.name, file.media_type)
+
+
+def _audited(shot: dict[str, Any]) -> dict[str, Any]:
+    audit_detail(f"{shot['channel']} at {shot['timecode_in']}")
+    return shot

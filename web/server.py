@@ -1,0 +1,69 @@
+"""The web process: gunicorn with one threaded worker, on the supervisor's socket."""
+
+import os
+import socket
+import struct
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
+
+from appliance.links.processes import WebWiring
+from appliance.supervisor.life import Life, die_with_parent
+from web.app import create_app
+
+THREADS = 96  # far more than the event streams and the viewers that may wait at one time
+NICENESS = 5  # when the processor is short, viewers lose pictures before a channel loses a frame
+SILENT_PEER_S = 60
+
+
+def main(life: Life, wiring: WebWiring) -> None:
+    os.nice(NICENESS)
+    _limit_silence(wiring.listener)
+    Server(life, wiring).run()
+
+
+class Worker(ThreadWorker):
+    def init_process(self) -> None:
+        die_with_parent()
+        super().init_process()
+
+    def notify(self) -> None:
+        self.app.life.beat()
+
+
+class Server(BaseApplication):
+    def __init__(self, life: Life, wiring: WebWiring) -> None:
+        self.life, self._wiring = life, wiring
+        self._options: dict[str, Any] = {
+            "bind": f"fd://{wiring.listener}",
+            "worker_class": Worker,
+            "threads": THREADS,
+            "timeout": 0,  # the supervisor watches the heartbeat instead
+            "graceful_timeout": 1,
+            "keepalive": 30,
+            "loglevel": "error",
+            "control_socket_disable": True,
+        }
+        if wiring.tls:
+            from appliance.access.certificate import ensure_certificate, server_context
+
+            path = ensure_certificate(wiring.config.data_dir)
+            context = server_context(path)
+            self._options |= {"certfile": str(path), "ssl_context": lambda _config, _default: context}
+        super().__init__()
+
+    def load_config(self) -> None:
+        for key, value in self._options.items():
+            self.cfg.set(key, value)
+
+    def load(self) -> Flask:
+        return create_app(self._wiring)
+
+
+def _limit_silence(descriptor: int) -> None:
+    """Accepted sockets inherit these, so a tablet that walks out of range does not keep a thread."""
+    with socket.socket(fileno=os.dup(descriptor)) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", SILENT_PEER_S, 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * SILENT_PEER_S)
