@@ -1,15 +1,15 @@
 """The one per-frame loop, for files and live feeds alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any
 
 from appliance.chromakey.analyser import KeyAnalyser
 from appliance.chromakey.results import KeyUpdate
 from appliance.config import Channel
 from appliance.frame import Frame, VideoFormat
+from appliance.pitch.memory import Memory
 from appliance.pitch.results import PitchUpdate
 from appliance.pitch.tracker import PitchTracker
 from appliance.pixels.interface import Picture, Pixels
@@ -37,7 +37,6 @@ class Result:
 
     stamp: Stamp
     cut_score: float | None = None
-    suspect: bool = False
     boxes: tuple[Box, ...] = ()
     key: KeyUpdate | None = None
     pitch: PitchUpdate | None = None
@@ -52,120 +51,130 @@ class Result:
 
 
 class Pipeline:
-    """With `wait`, slow work is waited for, so results never depend on timing. Without, it is skipped."""
+    """With `wait`, slow work is waited for, so results never depend on timing. Without, it is skipped.
+
+    The shot log runs on through a change of picture size. The analysers that compare pixels start again.
+    """
 
     def __init__(
-        self,
-        channel: Channel,
-        pixels: Pixels,
-        open_runner: OpenRunner,
-        wait: bool,
-        cameras: Sequence[Any] = (),
+        self, channel: Channel, pixels: Pixels, open_runner: OpenRunner, wait: bool, cameras: Memory = ()
     ) -> None:
         self._channel, self._pixels, self._open_runner, self._wait = channel, pixels, open_runner, wait
-        self._cameras = tuple(cameras)
+        self._cameras = cameras
         self._format: VideoFormat | None = None
-        self._stretch: _Stretch | None = None
+        self._stamps: Stamps | None = None  # None between stretches of signal
+        self._final_through = -1
+        self._detector: ShotDetector | None = None
+        self._describer: ShotDescriber | None = None
+        self._signal: SignalChecks | None = None
+        self._keys: KeyAnalyser | None = None
+        self.tracker: PitchTracker | None = None
+
+    @property
+    def cameras(self) -> Memory:
+        """The camera positions that the pitch tracker remembers."""
+        return self.tracker.memory if self.tracker else self._cameras
+
+    @cameras.setter
+    def cameras(self, cameras: Memory) -> None:
+        self._cameras = cameras
+        if self.tracker:
+            self.tracker.memory = cameras
 
     def analyse(self, frame: Frame, wall_s: float = 0.0) -> Result:
         result = Result(Stamp(frame.index, frame.time_s, frame.timecode, wall_s))
         before, self._format = self._format, frame.format
         if before and before != frame.format:
-            change = FormatChange(frame.index, frame.index, before, frame.format)
-            result.events += [*self.finish(), Timed(change, result.stamp, result.stamp.moved(1))]
-        if self._stretch is None:
-            self._stretch = _Stretch(
-                self._channel, self._pixels, self._open_runner, self._wait, self._cameras
-            )
+            result.events += self._change_format(before, frame, result.stamp)
+        if self._stamps is None:
+            self._stamps = Stamps()
+            self._start_shot_log()
+            self._start_pixel_analysers()
+        self._stamps.add(result.stamp)
         with result.timing("load"):
             picture = self._pixels.load(frame.first_field())
-        self._stretch.analyse(picture, result)
-        return result
-
-    def finish(self) -> list[Timed]:
-        """Close everything open, at the end of a file or of the signal. The next frame starts afresh."""
-        self._cameras = self.cameras
-        stretch, self._stretch = self._stretch, None
-        return stretch.finish() if stretch else []
-
-    def still_open(self) -> list[Timed]:
-        return self._stretch.still_open() if self._stretch else []
-
-    @property
-    def tracker(self) -> PitchTracker | None:
-        return self._stretch.tracker if self._stretch else None
-
-    @property
-    def cameras(self) -> tuple[Any, ...]:
-        """The camera positions that the pitch tracker has learnt."""
-        return self.tracker.memory if self.tracker else self._cameras
-
-
-class _Stretch:
-    """The analysers of one unbroken run of frames in one format."""
-
-    def __init__(
-        self, channel: Channel, pixels: Pixels, open_runner: OpenRunner, wait: bool, cameras: tuple[Any, ...]
-    ) -> None:
-        on = set(channel.analyses)
-        self._signal = SignalChecks(channel.signal) if "signal" in on else None
-        self._detector = ShotDetector(channel.shots, open_runner) if on - {"signal"} else None
-        self._describer = ShotDescriber(channel.objects, open_runner, wait) if "shots" in on else None
-        self._keys = KeyAnalyser(channel.chromakey, pixels, open_runner, wait) if "chromakey" in on else None
-        self.tracker = PitchTracker(channel.pitch, open_runner, wait, cameras) if "pitch" in on else None
-        self._stamps = Stamps()
-        self._final_through = -1
-
-    def analyse(self, picture: Picture, result: Result) -> None:
-        self._stamps.add(result.stamp)
-        events: list[Ranged] = []
         if self._signal:
             with result.timing("signal"):
-                events += self._signal.analyse(picture)
+                result.events += self._timed(self._signal.analyse(picture))
         if self._detector:
             with result.timing("shots"):
                 update = self._detector.analyse(picture)
-            events += self._follow_cuts(picture, update, result)
-        result.events += map(self._stamps.time, events)
+            self._follow_cuts(picture, update, result)
+        return result
 
-    def _follow_cuts(self, picture: Picture, update: ShotUpdate, result: Result) -> list[Ranged]:
-        result.cut_score, result.suspect, self._final_through = (
-            update.score,
-            update.suspect,
-            update.final_through,
-        )
-        events: list[Ranged] = [*update.boundaries]
+    def still_open(self) -> list[Timed]:
+        return self._stamps.still_open(self._final_through) if self._stamps else []
+
+    def finish(self) -> list[Timed]:
+        """Close everything open, at the end of a file or of the signal. The next frame starts afresh."""
+        events: list[Ranged] = []
+        cuts = []
+        if self._detector:
+            update = self._detector.finish()
+            events += update.boundaries
+            events += self._describer.finish(update) if self._describer else ()
+            cuts = _ranges(update)
+        timed = self._timed(events) + self._finish_pixel_analysers(cuts)
+        self._detector = self._describer = self._stamps = None
+        return timed
+
+    def _follow_cuts(self, picture: Picture, update: ShotUpdate, result: Result) -> None:
+        result.cut_score, self._final_through = update.score, update.final_through
+        result.events += self._timed(update.boundaries)
         if self.tracker:
             with result.timing("pitch"):
                 result.pitch = self.tracker.analyse(picture, update.suspect, bool(update.boundaries))
         if self._describer:
             with result.timing("objects"):
-                events += self._describer.analyse(picture, update)
+                result.events += self._timed(self._describer.analyse(picture, update))
             result.boxes = self._describer.boxes
         if self._keys:
             with result.timing("chromakey"):
                 result.key = self._keys.analyse(
                     picture, update.suspect, _ranges(update), update.final_through
                 )
-            events += (*result.key.seconds, *result.key.spans)
-        return events
+            result.events += self._timed((*result.key.seconds, *result.key.spans))
 
-    def still_open(self) -> list[Timed]:
-        return self._stamps.still_open(self._final_through)
+    def _change_format(self, before: VideoFormat, frame: Frame, stamp: Stamp) -> list[Timed]:
+        if self._stamps and before.rate == frame.format.rate:
+            events = self._finish_pixel_analysers([])
+            self._start_pixel_analysers()
+        else:
+            events = self.finish()
+        return [
+            *events,
+            Timed(FormatChange(frame.index, frame.index, before, frame.format), stamp, stamp.moved(1)),
+        ]
 
-    def finish(self) -> list[Timed]:
+    def _start_shot_log(self) -> None:
+        channel = self._channel
+        if set(channel.analyses) - {"signal"}:  # the others need to know of cuts
+            self._detector = ShotDetector(channel.shots, self._open_runner)
+        if "shots" in channel.analyses:
+            self._describer = ShotDescriber(channel.objects, self._open_runner, self._wait)
+
+    def _start_pixel_analysers(self) -> None:
+        channel = self._channel
+        if "signal" in channel.analyses:
+            self._signal = SignalChecks(channel.signal)
+        if "chromakey" in channel.analyses:
+            self._keys = KeyAnalyser(channel.chromakey, self._pixels, self._open_runner, self._wait)
+        if "pitch" in channel.analyses:
+            self.tracker = PitchTracker(channel.pitch, self._open_runner, self._wait, self._cameras)
+
+    def _finish_pixel_analysers(self, cuts: list[tuple[int, int]]) -> list[Timed]:
         events: list[Ranged] = [*self._signal.finish()] if self._signal else []
-        if self._detector:
-            update = self._detector.finish()
-            events += update.boundaries
-            if self._describer:
-                events += self._describer.finish(update)
-            if self._keys:
-                key = self._keys.finish(_ranges(update))
-                events += (*key.seconds, *key.spans)
+        if self._keys:
+            key = self._keys.finish(cuts)
+            events += (*key.seconds, *key.spans)
         if self.tracker:
+            self._cameras = self.tracker.memory
             self.tracker.finish()
-        return [self._stamps.time(event) for event in events]
+        self._signal = self._keys = self.tracker = None
+        return self._timed(events)
+
+    def _timed(self, events: Iterable[Ranged]) -> list[Timed]:
+        return [self._stamps.time(event) for event in events] if self._stamps else []
 
 
 def _ranges(update: ShotUpdate) -> list[tuple[int, int]]:

@@ -12,13 +12,22 @@ from pathlib import Path
 from appliance.config import Channel, Device
 from appliance.errors import UserError
 from appliance.frame import Frame
-from appliance.links.channel import MAX_BACKLOG_FRAMES, ChannelLinks, Delivery, Status, View
+from appliance.links.channel import (
+    MAX_BACKLOG_FRAMES,
+    CamerasCommand,
+    ChannelLinks,
+    Delivery,
+    MarkCommand,
+    Status,
+    View,
+)
 from appliance.links.planes import with_planes, without_planes
 from appliance.links.recorder import Outbox, RecorderAddress
 from appliance.links.ring import Ring
 from appliance.outputs.freed import FreeDSender
 from appliance.paths import plan_cache
 from appliance.pipeline import Pipeline, Result
+from appliance.pitch.memory import Memory
 from appliance.pixels.backend import open_pixels
 from appliance.processes.channel_alarms import ChannelAlarms
 from appliance.processes.channel_log import ChannelLog
@@ -90,6 +99,7 @@ class LiveAnalysis:
             self._analyse(with_planes(delivery.frame, planes), delivery)
         elif delivery:
             self._status.reason = delivery.reason
+        self._obey_commands()
         status, now_s = self._status, time.monotonic()
         if not (delivery and delivery.frame) and now_s > self._frame_due_s:
             self._interrupt()
@@ -118,7 +128,6 @@ class LiveAnalysis:
         result = self._pipeline.analyse(frame, delivery.wall_s)
         if self._freed and result.pitch:
             self._freed.send(result.pitch)
-        self._apply_marks()
         self._log.note_frame(result, self._pipeline)
         self._alarms.note_events(result.events, frame)
         self._frame_due_s = delivery.arrived_s + max(SILENCE_S, SILENCE_FRAMES / float(frame.format.rate))
@@ -146,17 +155,23 @@ class LiveAnalysis:
             result.pitch,
         )
 
-    def _apply_marks(self) -> None:
-        if self._command == self._commands.newest or not self._pipeline.tracker:
+    def _obey_commands(self) -> None:
+        while self._command < self._commands.newest:
+            self._command += 1
+            if found := self._commands.read(self._command):
+                self._obey(*found)
+
+    def _obey(self, command: MarkCommand | CamerasCommand, planes: bytearray) -> None:
+        if isinstance(command, CamerasCommand):
+            self._pipeline.cameras = command.cameras
             return
-        self._command = self._commands.newest
-        if found := self._commands.read(self._command):
-            command, planes = found
-            try:
-                picture = self._pixels.load(with_planes(command.frame, planes).first_field())
-                self._pipeline.tracker.mark(picture, command.marks)
-            except UserError as error:
-                log.warning("the pitch marks were not used: %s", error)
+        try:
+            if not self._pipeline.tracker:
+                raise UserError("the channel has no signal")
+            picture = self._pixels.load(with_planes(command.frame, planes).first_field())
+            self._pipeline.tracker.mark(picture, command.marks)
+        except UserError as error:
+            log.warning("the pitch marks were not used: %s", error)
 
     def _interrupt(self) -> None:
         events = self._pipeline.finish()
@@ -164,9 +179,9 @@ class LiveAnalysis:
         self._alarms.note_events(events)
 
 
-def _cameras(data_dir: Path, name: str) -> list[object]:
+def _cameras(data_dir: Path, name: str) -> Memory:
     try:
         with closing(open_for_reading(data_dir)) as database:
-            return documents.get(database, "cameras", name, [])
+            return tuple(documents.get(database, "cameras", name, ()))
     except UserError:  # a first start, or the recorder is setting a damaged database aside
-        return []
+        return ()
