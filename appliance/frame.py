@@ -54,6 +54,7 @@ class Frame:
     time_s: float  # since the source's first picture; never decreases
     timecode: Timecode
     field_row: int | None = None  # for a single field: its row r is the full picture's row 2r + field_row
+    broken: int = 0  # how many damaged pictures the source has sent so far
 
     @property
     def yuv(self) -> tuple[Bytes, Bytes, Bytes]:

@@ -22,6 +22,10 @@ def can_drop_frames(rate: Fraction) -> bool:
     return (rate / Fraction(30000, 1001)).denominator == 1
 
 
+def label(hours: int, minutes: int, seconds: int, frames: int, drop_frame: bool) -> str:
+    return f"{hours:02}:{minutes:02}:{seconds:02}{';' if drop_frame else ':'}{frames:02}"
+
+
 @dataclass(frozen=True)
 class Timecode:
     """A count of frames since 00:00:00:00, and where that count came from. It wraps at 24 hours."""
@@ -70,8 +74,7 @@ class Timecode:
         return seconds // 3600, seconds // 60 % 60, seconds % 60, frames
 
     def __str__(self) -> str:
-        hours, minutes, seconds, frames = self.fields
-        return f"{hours:02}:{minutes:02}:{seconds:02}{';' if self.drop_frame else ':'}{frames:02}"
+        return label(*self.fields, self.drop_frame)
 
     def __add__(self, frames: int) -> "Timecode":
         return replace(self, frames=self.frames + frames)
@@ -83,7 +86,7 @@ class Timecode:
     def __sub__(self, other: "Timecode") -> int: ...
 
     def __sub__(self, other: "int | Timecode") -> "Timecode | int":
-        """An earlier timecode, or the frames from `other` forwards to this one, through midnight if need be."""
+        """An earlier timecode, or the frames from `other` on to this one, through midnight if need be."""
         if not isinstance(other, Timecode):
             return self + -other
         if (other.rate, other.drop_frame) != (self.rate, self.drop_frame):

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import av
+import av.filter
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
-from av.video.stream import VideoStream
 
+from appliance.capture.feed import usual_matrix
 from appliance.frame import Bytes, Layout, Matrix, Scan, VideoFormat
 
 NATIVE_LAYOUTS: dict[str, Layout] = {
@@ -22,34 +22,38 @@ NATIVE_LAYOUTS: dict[str, Layout] = {
 }
 # Keyed by the matrix coefficients of ITU-T H.273.
 MATRICES: dict[int, Matrix] = {1: "bt709", 4: "bt601", 5: "bt601", 6: "bt601", 9: "bt2020", 10: "bt2020"}
-BOTTOM_FIRST_ORDERS = (3, 5)  # AV_FIELD_BB and AV_FIELD_BT, as FFmpeg's own decoders read them
-SD_MAX_WIDTH, SD_MAX_HEIGHT = 1024, 576
-SCALER_FLAGS = Interpolation.AREA
+ITU709_CODE = 1
 
 
 class Converter:
     """Turns one stream's decoded pictures into a format and planes."""
 
-    def __init__(self, stream: VideoStream, rate: Fraction, scan: Scan | None = None) -> None:
-        self._stream, self._rate, self._forced_scan = stream, rate, scan
+    def __init__(self, rate: Fraction, scan: Scan | None = None) -> None:
+        self._rate, self._forced_scan = rate, scan
         self._reformatter = VideoReformatter()
-        self._interlaced_size: tuple[int, int] | None = None
+        self._interlaced: tuple[int, int, Scan] | None = None
 
-    def convert(self, picture: av.VideoFrame) -> tuple[VideoFormat, tuple[Bytes, ...]]:
-        quarter_turns = round(picture.rotation / 90) % 4
-        scan = self._scan(picture)
+    def convert(
+        self, picture: av.VideoFrame, pixel_aspect: Fraction = Fraction(1)
+    ) -> tuple[VideoFormat, tuple[Bytes, ...]]:
+        quarter_turns, scan = round(picture.rotation / 90) % 4, self._forced_scan or self._scan(picture)
+        from_rgb = picture.format.is_rgb or picture.format.has_palette
+        full_range = from_rgb or _is_full_range(picture)
+        matrix = MATRICES.get(ITU709_CODE if from_rgb else picture.colorspace)
         if picture.format.name not in NATIVE_LAYOUTS or (quarter_turns and "420p" not in picture.format.name):
-            picture = self._reformat(picture, "yuv420p" if quarter_turns else _nearest_layout(picture))
-        format = VideoFormat(
-            picture.width,
-            picture.height,
-            self._rate,
-            NATIVE_LAYOUTS[picture.format.name],
-            _matrix(picture),
-            _is_full_range(picture),
-            scan,
-            fraction(self._stream.sample_aspect_ratio) or Fraction(1),
-        )
+            levels = ColorRange.JPEG if full_range else ColorRange.MPEG
+            picture = self._reformatter.reformat(
+                picture,
+                format="yuv420p" if quarter_turns else _nearest_layout(picture),
+                dst_colorspace=Colorspace.ITU709 if from_rgb else None,
+                src_color_range=levels,
+                dst_color_range=levels,
+                interpolation=Interpolation.AREA,
+                threads=1,
+            )
+        width, height, layout = picture.width, picture.height, NATIVE_LAYOUTS[picture.format.name]
+        matrix = matrix or usual_matrix(width, height)
+        format = VideoFormat(width, height, self._rate, layout, matrix, full_range, scan, pixel_aspect)
         planes = tuple(
             np.frombuffer(plane, np.uint8).reshape(rows, -1)[:, :row_bytes]
             for plane, (rows, row_bytes) in zip(picture.planes, format.plane_shapes, strict=True)
@@ -57,39 +61,35 @@ class Converter:
         return _rotate(format, planes, quarter_turns) if quarter_turns else (format, planes)
 
     def _scan(self, picture: av.VideoFrame) -> Scan:
-        if self._forced_scan:
-            return self._forced_scan
-        # Encoders flag interlace picture by picture; a feed's format must not flicker with that.
+        """Encoders flag interlace picture by picture; a feed's format must not flicker with that."""
         size = picture.width, picture.height
-        if picture.interlaced_frame:
-            self._interlaced_size = size
-        if size != self._interlaced_size:
-            return "progressive"
-        return (
-            "bottom_first" if self._stream.codec_context.field_order in BOTTOM_FIRST_ORDERS else "top_first"
-        )
+        if self._interlaced and self._interlaced[:2] == size:
+            return self._interlaced[2]
+        self._interlaced = (*size, _field_order(picture)) if picture.interlaced_frame else None
+        return self._interlaced[2] if self._interlaced else "progressive"
 
-    def _reformat(self, picture: av.VideoFrame, layout: str) -> av.VideoFrame:
-        from_rgb = picture.format.is_rgb or picture.format.has_palette
-        source_range = ColorRange.JPEG if from_rgb or _is_full_range(picture) else ColorRange.MPEG
-        return self._reformatter.reformat(
-            picture,
-            format=layout,
-            dst_colorspace=Colorspace.ITU709 if from_rgb else None,
-            src_color_range=source_range,
-            dst_color_range=source_range,
-            interpolation=SCALER_FLAGS,
-        )
+
+def _field_order(picture: av.VideoFrame) -> Scan:
+    """PyAV hides a picture's field order, but FFmpeg's field splitter shows it: it points at the first."""
+    if picture.height % 2:  # it was scaled after it was shot, so it has no true fields
+        return "progressive"
+    graph = av.filter.Graph()
+    graph.link_nodes(
+        graph.add_buffer(
+            width=picture.width, height=picture.height, format=picture.format, time_base=Fraction(1)
+        ),
+        graph.add("separatefields"),
+        graph.add("buffersink"),
+    ).configure()
+    graph.vpush(picture)
+    return (
+        "top_first" if graph.vpull().planes[0].buffer_ptr == picture.planes[0].buffer_ptr else "bottom_first"
+    )
 
 
 def _nearest_layout(picture: av.VideoFrame) -> Layout:
     """Chroma rows are never merged, since they may belong to different fields."""
     return "yuv420p" if picture.format.chroma_height(4) < 4 else "yuv422p"
-
-
-def _matrix(picture: av.VideoFrame) -> Matrix:
-    standard_definition = picture.width <= SD_MAX_WIDTH and picture.height <= SD_MAX_HEIGHT
-    return MATRICES.get(picture.colorspace, "bt601" if standard_definition else "bt709")
 
 
 def _is_full_range(picture: av.VideoFrame) -> bool:
@@ -105,8 +105,3 @@ def _rotate(
     height, width = turned[0].shape
     aspect = 1 / format.pixel_aspect if quarter_turns % 2 else format.pixel_aspect
     return replace(format, width=width, height=height, scan="progressive", pixel_aspect=aspect), turned
-
-
-def fraction(ratio: Any) -> Fraction | None:
-    """PyAV gives a Fraction or None before version 19, and its own rational type from then on."""
-    return Fraction(ratio.numerator, ratio.denominator) if ratio else None

@@ -8,6 +8,7 @@ MIN_SIDE_PX = 16
 MAX_SIDE_PX = 8192
 MAX_PIXELS = 4096 * 4096
 MAX_RATE = 240
+DEFAULT_RATE = Fraction(25)  # for a source that states none
 FRACTIONAL_RATES = tuple(Fraction(whole * 1000, 1001) for whole in (24, 30, 48, 60, 120))
 
 

@@ -1,24 +1,30 @@
 """Where a channel's pictures come from, and the clock that labels them."""
 
+import re
 from fractions import Fraction
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
-from appliance.capture.limits import MAX_RATE, MAX_SIDE_PX, MIN_SIDE_PX, exact_rate
+from appliance.capture.limits import MAX_PIXELS, MAX_RATE, MAX_SIDE_PX, MIN_SIDE_PX, exact_rate
 from appliance.capture.urls import SCHEMES, redact, scheme_of
 from appliance.settings import Settings
 
 DEMO = "demo"
-Kind = Literal["demo", "card", "url", "file"]
+PIPELINE_PREFIX = "gst:"
+Kind = Literal["demo", "card", "gstreamer", "url", "file"]
 
 
 class SourceSettings(Settings):
     """A plain string stands for `address`."""
 
     address: str = Field(
-        DEMO, min_length=1, max_length=4096, repr=False, description="demo, a /dev path, a URL or a file"
+        DEMO,
+        min_length=1,
+        max_length=4096,
+        repr=False,
+        description="demo, a /dev path, decklink://N, a URL, gst:PIPELINE or a file",
     )
     width: int | None = Field(None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture width")
     height: int | None = Field(
@@ -33,7 +39,9 @@ class SourceSettings(Settings):
     scan: Literal["auto", "progressive", "top_first", "bottom_first"] = Field(
         "auto", description="Overrides the source's own label, which some cards get wrong"
     )
-    timeout_s: float = Field(5.0, ge=0.1, le=60, description="How long a URL may stay silent")
+    timeout_s: float = Field(
+        5.0, ge=0.1, le=60, description="How long a source may stay silent before it is reopened"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -49,6 +57,10 @@ class SourceSettings(Settings):
             raise ValueError(f"{scheme_of(address)}:// is not supported; use a file or {', '.join(SCHEMES)}")
         if scheme_of(address) and " " in address:
             raise ValueError("write a space in a URL as %20")
+        if scheme_of(address) == "decklink" and not re.fullmatch(
+            r"\d{1,2}", address.partition("://")[2], re.ASCII
+        ):
+            raise ValueError("name a DeckLink input by its number, as in decklink://0")
         return address
 
     @field_validator("rate", mode="before")
@@ -65,16 +77,20 @@ class SourceSettings(Settings):
     def _check_mode(self) -> "SourceSettings":
         if (self.width is None) != (self.height is None):
             raise ValueError("give both width and height, or neither")
-        if self.kind in ("file", "url") and (self.width or self.rate):
-            raise ValueError("files and URLs bring their own size and rate; remove width, height and rate")
+        if self.width and self.height and self.width * self.height > MAX_PIXELS:
+            raise ValueError("the picture is too large; keep it within the area of 4096x4096")
+        if self.kind not in ("card", "demo") and (self.width or self.rate):
+            raise ValueError("this source brings its own size and rate; remove width, height and rate")
         if self.kind != "card" and self.format:
-            raise ValueError("only a capture card takes a format; remove it")
+            raise ValueError("only a V4L2 card takes a format; remove it")
         return self
 
     @property
     def kind(self) -> Kind:
         if self.address == DEMO:
             return "demo"
+        if self.address.startswith(PIPELINE_PREFIX) or scheme_of(self.address) in ("srt", "decklink"):
+            return "gstreamer"
         if scheme_of(self.address):
             return "url"
         return (
@@ -86,7 +102,15 @@ class SourceSettings(Settings):
     @property
     def name(self) -> str:
         """The address as it is safe to show."""
+        if self.address.startswith(PIPELINE_PREFIX):
+            return (
+                PIPELINE_PREFIX + re.split(r"[^\w-]", self.address.removeprefix(PIPELINE_PREFIX).strip())[0]
+            )
         return redact(self.address)
+
+    @property
+    def forced_scan(self) -> Literal["progressive", "top_first", "bottom_first"] | None:
+        return None if self.scan == "auto" else self.scan
 
     @property
     def exact_rate(self) -> Fraction | None:

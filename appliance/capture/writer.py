@@ -17,7 +17,13 @@ class VideoWriter:
     """The file's extension chooses the container. `crf` 0 is lossless. Odd sides grow by one pixel."""
 
     def __init__(
-        self, path: Path | str, format: VideoFormat, crf: int = 20, preset: str = "veryfast", threads: int = 1
+        self,
+        path: Path | str,
+        format: VideoFormat,
+        crf: int = 20,
+        preset: str = "veryfast",
+        threads: int = 1,
+        key_interval: int = 250,
     ) -> None:
         self._path, self._format, self._count = path, format, 0
         try:
@@ -31,7 +37,7 @@ class VideoWriter:
         codec.colorspace, codec.thread_count = MATRIX_CODES[format.matrix], threads
         codec.color_range = ColorRange.JPEG if format.full_range else ColorRange.MPEG
         codec.sample_aspect_ratio = format.pixel_aspect
-        codec.options = {"crf": str(crf), "preset": preset}
+        codec.options = {"crf": str(crf), "preset": preset, "g": str(key_interval)}
 
     def __enter__(self) -> "VideoWriter":
         return self

@@ -1,40 +1,34 @@
-"""Black and freeze."""
+"""Black, colour bars and freeze. One picture is at most one of them."""
+
+from typing import get_args
 
 from appliance.pixels.interface import Picture
+from appliance.quality.freeze import FreezeCheck
+from appliance.quality.hold import Hold, Run
+from appliance.quality.patterns import is_bars, is_black
 from appliance.quality.results import Fault, FaultKind
 from appliance.quality.settings import SignalSettings
 
 
 class SignalChecks:
     def __init__(self, settings: SignalSettings) -> None:
-        self._holds_s = {"black": settings.black_hold_s, "freeze": settings.freeze_hold_s}
-        self._previous: Picture | None = None
-        self._run: tuple[FaultKind, int, float] | None = None
-        self._open = False
+        self._holds = {kind: Hold(kind, settings.clear_s) for kind in get_args(FaultKind)}
+        self._patterns = {"black": (is_black, settings.black_hold_s), "bars": (is_bars, settings.bars_hold_s)}
+        self._freeze = FreezeCheck(settings)
+        self._runs: dict[str, Run | None] = {}
 
     def analyse(self, picture: Picture) -> tuple[Fault, ...]:
-        kind: FaultKind | None = None
-        start = picture.frame
-        faults: tuple[Fault, ...] = ()
-        if picture.summary().thumbnail[0].max() < 16:
-            kind = "black"
-        elif self._previous and picture.difference(self._previous).peak_cell < 0.5:
-            kind, start = "freeze", self._previous.frame
-        if kind != (self._run and self._run[0]):
-            faults = self.finish()
-            self._run = (kind, start.index, start.time_s) if kind else None
-        self._previous = picture
-        if (
-            self._run
-            and not self._open
-            and picture.frame.time_s - self._run[2] >= self._holds_s[self._run[0]]
-        ):
-            self._open = True
-            return (*faults, Fault(self._run[0], self._run[1], None))
-        return faults
+        """The faults that this picture opens or closes."""
+        frame, summary, runs = picture.frame, picture.summary(), {}
+        for kind, (shows, hold_s) in self._patterns.items():
+            if shows(summary):
+                runs[kind] = (self._runs.get(kind) or Run.starting(frame, hold_s)).through(frame)
+        self._runs = {**runs, "freeze": self._freeze.update(picture, excused=bool(runs))}
+        return tuple(
+            fault
+            for kind, hold in self._holds.items()
+            for fault in hold.update(self._runs.get(kind), frame.time_s)
+        )
 
     def finish(self) -> tuple[Fault, ...]:
-        was_open, self._open = self._open, False
-        if was_open and self._run and self._previous:
-            return (Fault(self._run[0], self._run[1], self._previous.frame.index),)
-        return ()
+        return tuple(fault for hold in self._holds.values() for fault in hold.finish())

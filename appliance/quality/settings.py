@@ -1,4 +1,4 @@
-"""When a picture counts as faulty."""
+"""How long a picture must be faulty to count, and sound again to clear."""
 
 from pydantic import Field
 
@@ -7,4 +7,11 @@ from appliance.settings import Settings
 
 class SignalSettings(Settings):
     black_hold_s: float = Field(2.0, gt=0, le=3600, description="How long black must last")
-    freeze_hold_s: float = Field(2.0, gt=0, le=3600, description="How long a freeze must last")
+    bars_hold_s: float = Field(2.0, gt=0, le=3600, description="How long colour bars must last")
+    freeze_hold_s: float = Field(
+        2.0, gt=0, le=3600, description="How long a moving picture that stopped dead must stay frozen"
+    )
+    still_hold_s: float = Field(
+        5.0, gt=0, le=3600, description="The same for a still that may be meant: a caption, or one cut to"
+    )
+    clear_s: float = Field(0.5, gt=0, le=60, description="How long the picture must be sound to end a fault")

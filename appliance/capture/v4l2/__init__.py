@@ -1,0 +1,1 @@
+"""Capture cards, through the kernel's Video4Linux interface."""
