@@ -4,7 +4,7 @@ import atexit
 from functools import cache
 from pathlib import Path
 
-from engines.errors import EngineError
+from engines.errors import EngineError, one_line
 
 # A discrete card or Thor, then Orin's integrated GPU under its two names.
 DEVICE_NODES = ("nvidia[0-9]*", "nvgpu", "nvhost-gpu")
@@ -15,21 +15,27 @@ def gpu_present(devices: Path = Path("/dev")) -> bool:
     return any(any(devices.glob(pattern)) for pattern in DEVICE_NODES)
 
 
-@cache
 def activate() -> None:
     """Make the primary context, which TensorRT uses, current on the calling thread until the process ends."""
+    if not gpu_present():  # asked first, because the toolkit's stub of the driver crashes in init()
+        raise EngineError("No NVIDIA GPU was found in /dev. Check that its driver is loaded.")
+    _push_context()
+
+
+@cache
+def _push_context() -> None:
     try:
         from pycuda import driver
     except ImportError as error:
         raise EngineError(
-            f"pycuda cannot be loaded ({error}). Install the NVIDIA driver and feedscope[gpu]."
+            f"pycuda cannot be loaded ({one_line(error)}). Install the NVIDIA driver and feedscope[gpu]."
         ) from error
     try:
         driver.init()
-        context = driver.Device(0).retain_primary_context()
-        context.push()
+        driver.Device(0).retain_primary_context().push()
     except driver.Error as error:
         raise EngineError(
-            f"CUDA cannot start ({error}). Check the driver, and that the user is in groups video and render."
+            f"CUDA cannot start ({one_line(error)}). "
+            "Check the driver, and that the user is in groups video and render."
         ) from error
     atexit.register(driver.Context.pop)  # pycuda aborts a process that ends with a context pushed

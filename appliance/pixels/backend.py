@@ -2,9 +2,37 @@
 
 from typing import Literal
 
+from appliance.errors import UserError
+from appliance.pixels.check import start_up_disagreements
 from appliance.pixels.cpu.backend import CpuPixels
+from appliance.pixels.cuda.backend import CudaPixels
 from appliance.pixels.interface import Pixels
+from engines import cuda
+from engines.errors import EngineError, one_line
 
 
 def open_pixels(device: Literal["auto", "cpu", "cuda"]) -> Pixels:
-    return CpuPixels()
+    """`auto` takes CUDA where it works and otherwise says why not. `cuda` raises UserError instead."""
+    if device == "cpu" or (device == "auto" and not cuda.gpu_present()):
+        return CpuPixels()
+    try:
+        return open_cuda()
+    except EngineError as error:
+        if device == "cuda":
+            raise UserError(f"{error} Or set device to auto, which uses the CPU instead.") from error
+        return CpuPixels(fallback_reason=str(error))
+
+
+def open_cuda() -> CudaPixels:
+    cuda.activate()
+    from pycuda import driver
+
+    remedy = "Check that the GPU has free memory, and that the driver is no older than the CUDA toolkit."
+    try:
+        pixels = CudaPixels()
+        wrong = start_up_disagreements(pixels)
+    except driver.Error as error:
+        raise EngineError(f"The pixel kernels do not run ({one_line(error)}). {remedy}") from error
+    if wrong:
+        raise EngineError(f"The GPU's results are wrong ({', '.join(wrong)}). Report this, naming the GPU.")
+    return pixels

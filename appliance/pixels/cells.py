@@ -8,20 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.frame import VideoFormat
-from appliance.pixels import interface as spec
-from appliance.pixels.interface import Difference, Summary
+from appliance.pixels.interface import (
+    HASH_HEIGHT,
+    HASH_WIDTH,
+    THUMBNAIL_HEIGHT,
+    THUMBNAIL_WIDTH,
+    Difference,
+    Summary,
+)
 from appliance.pixels.levels import yuv_levels
-from appliance.pixels.planes import channels
+from appliance.pixels.planes import Channel, channels
 
-THUMBNAIL_CELLS = spec.THUMBNAIL_WIDTH * spec.THUMBNAIL_HEIGHT
-HASH_CELLS = spec.HASH_WIDTH * spec.HASH_HEIGHT
-Sums = NDArray[np.uint32]
+THUMBNAIL_CELLS = THUMBNAIL_WIDTH * THUMBNAIL_HEIGHT
+THUMBNAIL = slice(0, 3 * THUMBNAIL_CELLS)
+HASH = slice(THUMBNAIL.stop, THUMBNAIL.stop + HASH_WIDTH * HASH_HEIGHT)
+CHANGE = slice(HASH.stop, HASH.stop + THUMBNAIL_CELLS)
+CELL_COUNT = CHANGE.stop
+Measures = tuple[Summary, Difference]
 
 
 class Grid(NamedTuple):
-    channel: int  # 0 to 2 for Y, U and V
+    channel: Channel
     rows: NDArray[np.int32]  # (n, 2): where each cell starts and stops
     columns: NDArray[np.int32]
+    of_change: bool = False  # whether it adds up absolute differences from another picture
 
     @property
     def counts(self) -> NDArray[np.int64]:
@@ -34,47 +44,41 @@ def spans(size: int, count: int) -> NDArray[np.int32]:
     return np.stack([edges[:-1], np.maximum(edges[1:], edges[:-1] + 1)], axis=1)
 
 
+def grid_over(channel: Channel, width: int, height: int) -> Grid:
+    return Grid(channel, spans(channel.height, height), spans(channel.width, width))
+
+
 class Cells:
-    """`grids` are the thumbnail's Y, U and V, then the hash's. Their sums lie end to end, row by row."""
+    """The sums of all `grids` lie end to end, row by row: THUMBNAIL, HASH, then CHANGE."""
 
     def __init__(self, format: VideoFormat) -> None:
-        self.grids = [
-            Grid(index, spans(each.height, spec.THUMBNAIL_HEIGHT), spans(each.width, spec.THUMBNAIL_WIDTH))
-            for index, each in enumerate(channels(format))
-        ]
-        self.grids.append(
-            Grid(0, spans(format.height, spec.HASH_HEIGHT), spans(format.width, spec.HASH_WIDTH))
-        )
+        y, u, v = (grid_over(channel, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT) for channel in channels(format))
+        self.grids = y, u, v, grid_over(y.channel, HASH_WIDTH, HASH_HEIGHT), y._replace(of_change=True)
         levels = yuv_levels(format.full_range)
         self._luma, self._pixels = levels[0], format.width * format.height
-        counts = np.concatenate([grid.counts for grid in self.grids])
-        origin, span, centre = np.concatenate(
-            [np.tile(levels[grid.channel], (grid.counts.size, 1)) for grid in self.grids]
-        ).T
+        averaged = list(zip(self.grids[:4], (*levels, self._luma), strict=True))
         # Levels.mean_bytes as one multiply and add. The nudge is above the rounding error, and below the
         # distance from any other mean to a tie, so the floor is exact.
-        self._scale = 255 / (counts * span)
-        self._shift = centre - origin * 255 / span + 0.5 + 1e-11
-        self._per_pixel = 1 / counts[:THUMBNAIL_CELLS]
-        distinct = [np.diff(axis[:, 0], prepend=-1) > 0 for axis in self.grids[0][1:]]
+        self._scale = np.concatenate([each.gain / grid.counts for grid, each in averaged])
+        self._shift = np.concatenate(
+            [np.full(g.counts.size, each.shift + 0.5 + 1e-11) for g, each in averaged]
+        )
+        self._per_pixel = 1 / y.counts
+        distinct = [np.diff(axis[:, 0], prepend=-1) > 0 for axis in (y.rows, y.columns)]
         self._distinct = np.outer(*distinct).ravel().astype(np.float64)
 
-    def summary(self, sums: Sums, luma_squares: int) -> Summary:
-        means = (sums * self._scale + self._shift).clip(0, 255).astype(np.uint8)
-        thumbnail = means[:-HASH_CELLS].reshape(3, spec.THUMBNAIL_HEIGHT, spec.THUMBNAIL_WIDTH)
-        hashed = means[-HASH_CELLS:].reshape(spec.HASH_HEIGHT, spec.HASH_WIDTH)
-        dhash = int.from_bytes(np.packbits(hashed[:, :-1] > hashed[:, 1:]).tobytes(), "big")
-        total, pixels, luma = sum(sums[-HASH_CELLS:].tolist()), self._pixels, self._luma
-        mean = min(max((total / pixels - luma.origin) * luma.gain, 0.0), 255.0)
-        return Summary(
-            thumbnail, dhash, mean, math.sqrt(luma_squares * pixels - total**2) / pixels * luma.gain
+    def measures(self, sums: NDArray[np.uint32], luma_squares: int) -> Measures:
+        totals, pixels, luma = sums.astype(np.float64), self._pixels, self._luma
+        means = (totals[: HASH.stop] * self._scale + self._shift).clip(0, 255).astype(np.uint8)
+        hashed, total = means[HASH].reshape(HASH_HEIGHT, HASH_WIDTH), sum(sums[HASH].tolist())
+        summary = Summary(
+            thumbnail=means[THUMBNAIL].reshape(3, THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH),
+            dhash=int.from_bytes(np.packbits(hashed[:, :-1] > hashed[:, 1:]).tobytes(), "big"),
+            luma_mean=min(max((total / pixels - luma.origin) * luma.gain, 0.0), 255.0),
+            luma_deviation=math.sqrt(luma_squares * pixels - total**2) / pixels * luma.gain,
         )
-
-    def difference(self, sums: Sums) -> Difference:
-        """From the absolute differences in the first grid."""
-        changes, gain = sums.astype(np.float64), self._luma.gain
-        mean = float(changes @ self._distinct) / self._pixels
-        return Difference(mean * gain, float((changes * self._per_pixel).max()) * gain)
+        mean, peak = totals[CHANGE] @ self._distinct / pixels, (totals[CHANGE] * self._per_pixel).max()
+        return summary, Difference(float(mean) * luma.gain, float(peak) * luma.gain)
 
 
 cells_of = lru_cache(maxsize=8)(Cells)

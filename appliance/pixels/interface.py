@@ -104,7 +104,7 @@ class Picture(Protocol):
         """uint8, EDGE_SAMPLE_SIZE square: the luma difference where Canny (100, 200) fires on it."""
 
     def noise_map(self) -> Tensor:
-        """float32 (256, 256): the db4 diagonal band of luma (bilinear, 506x506), less each 8x8 block's MAD."""
+        """float32 (256, 256): luma (bilinear, 506x506), its db4 diagonal band, less each 8x8 block's MAD."""
 
     def classify(self, tree: Tree, reach_px: int) -> Bytes:
         """The label of every pixel. Contrast is the larger of the horizontal and the vertical one."""

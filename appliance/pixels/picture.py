@@ -5,41 +5,48 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from appliance.frame import Frame
+from appliance.pixels.cells import Measures
 from appliance.pixels.interface import Difference, Picture, Summary
 from appliance.pixels.levels import conversion, yuv_levels
-from appliance.pixels.planes import check_alike, checked
+from appliance.pixels.planes import alike, check_alike, checked
 from engines.runner import Tensor
 
 
 class BasePicture(ABC):
-    def __init__(self, frame: Frame) -> None:
+    """One pass yields both the summary and a difference, because fetching the pixels is most of their cost.
+
+    `summary` therefore also compares with `predecessor`, the picture loaded just before, if that is still in
+    use. Other pictures are held weakly, or each would keep the whole feed before it alive.
+    """
+
+    def __init__(self, frame: Frame, predecessor: weakref.ref | None) -> None:
         self.frame = checked(frame)
         self._levels = yuv_levels(frame.format.full_range)
-        self._matrix = tuple(conversion(frame.format.matrix, frame.format.full_range))
-        self._summary: Summary | None = None
-        # Held weakly, or each picture would keep the whole feed before it alive.
-        self._compared: tuple[weakref.ref, Difference] | None = None
+        self._matrix = conversion(frame.format.matrix, frame.format.full_range)
+        self._compared_with = predecessor
+        self._measures: Measures | None = None
 
     def summary(self) -> Summary:
-        if self._summary is None:
-            self._summary = self._summarise()
-        return self._summary
+        if self._measures is not None:
+            return self._measures[0]
+        previous = self._compared_with and self._compared_with()
+        return self._against(previous if previous and alike(self.frame, previous.frame) else self)[0]
 
     def difference(self, previous: Picture) -> Difference:
-        if self._compared is None or self._compared[0]() is not previous:
-            check_alike(self.frame, previous.frame)
-            self._compared = weakref.ref(previous), self._compare(previous)
-        return self._compared[1]
+        check_alike(self.frame, previous.frame)
+        return self._against(previous)[1]
 
     def edge_difference(self, previous: Picture) -> Tensor:
         check_alike(self.frame, previous.frame)
         return self._mask_edges(previous)
 
-    @abstractmethod
-    def _summarise(self) -> Summary: ...
+    def _against(self, previous: Picture) -> Measures:
+        if self._measures is None or self._compared_with is None or self._compared_with() is not previous:
+            self._measures, self._compared_with = self._measure(previous), weakref.ref(previous)
+        return self._measures
 
     @abstractmethod
-    def _compare(self, previous: Any) -> Difference: ...
+    def _measure(self, previous: Any) -> Measures: ...
 
     @abstractmethod
     def _mask_edges(self, previous: Any) -> Tensor: ...

@@ -38,7 +38,7 @@ def channels(format: VideoFormat) -> list[Channel]:
 
 
 def checked(frame: Frame) -> Frame:
-    """The frame with each row's bytes adjacent. Loops and kernels check no bounds, so this guards them all."""
+    """The frame with each row's bytes adjacent. It guards the loops and kernels, which check no bounds."""
     format, planes = frame.format, frame.planes
     if not (MIN_WIDTH <= format.width <= MAX_SIDE and MIN_HEIGHT <= format.height <= MAX_SIDE):
         raise UserError(
@@ -52,7 +52,11 @@ def checked(frame: Frame) -> Frame:
     return replace(frame, planes=tuple(np.ascontiguousarray(plane) for plane in planes))
 
 
-def check_alike(frame: Frame, previous: Frame) -> None:
-    now, before = frame.format, previous.format
-    if (now.width, now.height, now.layout) != (before.width, before.height, before.layout):
-        raise ValueError(f"{now} {now.layout} cannot be compared with {before} {before.layout}")
+def alike(frame: Frame, other: Frame) -> bool:
+    a, b = frame.format, other.format
+    return a is b or (a.width, a.height, a.layout) == (b.width, b.height, b.layout)
+
+
+def check_alike(frame: Frame, other: Frame) -> None:
+    if not alike(frame, other):
+        raise ValueError("Only pictures of one size and layout can be compared")

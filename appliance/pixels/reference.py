@@ -30,9 +30,9 @@ def dhash(luma: Bytes, levels: Levels) -> int:
 
 def area_resized(plane: Bytes, width: int, height: int, levels: Levels) -> Bytes:
     values: np.ndarray = plane.astype(np.float32)
-    if (width > plane.shape[1]) != (height > plane.shape[0]):
-        # OpenCV stops averaging along one axis if the other grows in the same call.
-        values = cv2.resize(values, (plane.shape[1], height), interpolation=cv2.INTER_AREA)
+    for axis, size in enumerate((height, width)):
+        if size > values.shape[axis]:  # OpenCV averages areas only where nothing grows
+            values = values.repeat(size // values.shape[axis] + 1, axis)
     values = cv2.resize(values, (width, height), interpolation=cv2.INTER_AREA)
     return np.rint((values - levels.origin) * levels.gain + levels.centre).clip(0, 255).astype(np.uint8)
 
@@ -87,7 +87,7 @@ class ReferencePicture:
         ]
         levels = self._levels[0]
         mean, deviation = (value.item() for value in cv2.meanStdDev(self._luma))
-        mean = min(max((mean - levels.origin) * levels.gain, 0), 255)
+        mean = min(max((mean - levels.origin) * levels.gain, 0.0), 255.0)
         return Summary(np.stack(thumbnail), dhash(self._luma, levels), mean, deviation * levels.gain)
 
     def difference(self, previous: Picture) -> Difference:

@@ -45,7 +45,7 @@ def area_taps(size: int, count: int) -> Taps:
 def noise_input_taps(size: int) -> Taps:
     """Bilinear to NOISE_INPUT_SIZE, then mirrored past both ends as far as HIGH_PASS reaches."""
     centres = np.maximum((np.arange(NOISE_INPUT_SIZE) + 0.5) * size / NOISE_INPUT_SIZE - 0.5, 0)
-    centres = np.pad(centres.astype(np.float32), len(HIGH_PASS) - 2, mode="symmetric")
+    centres = np.pad(centres, len(HIGH_PASS) - 2, mode="symmetric")
     before = centres.astype(np.intp)
     indices = np.stack([before, np.minimum(before + 1, size - 1)], axis=1)
     return gathered(indices, np.stack([1 - (centres - before), centres - before], axis=1), size)

@@ -1,5 +1,6 @@
 """The CPU back end."""
 
+import weakref
 from collections.abc import Sequence
 
 import cv2
@@ -7,11 +8,12 @@ import numpy as np
 
 from appliance.frame import Bytes, Frame
 from appliance.pixels import interface as spec
+from appliance.pixels.cells import Measures
 from appliance.pixels.cpu.colours import label_picture, label_samples, luma_change, probe_samples
 from appliance.pixels.cpu.noise import noise_map
 from appliance.pixels.cpu.resample import resize_into, resized
 from appliance.pixels.cpu.sums import cell_sums_of
-from appliance.pixels.interface import Difference, Floats, Picture, Probes, Summary, Tree
+from appliance.pixels.interface import Floats, Picture, Probes, Tree
 from appliance.pixels.levels import FULL
 from appliance.pixels.picture import BasePicture
 from engines.runner import Tensor
@@ -25,7 +27,7 @@ class CpuPicture(BasePicture):
         return noise_map(self.frame.yuv[0], self._levels[0].gain)
 
     def classify(self, tree: Tree, reach_px: int) -> Bytes:
-        return label_picture(*self.frame.yuv, self._matrix, tree.nodes, abs(reach_px))
+        return label_picture(*self.frame.yuv, tuple(self._matrix), tree.nodes, abs(reach_px))
 
     def probe_features(self, probes: Probes) -> Bytes:
         return np.stack(list(self._sample(probes)[:4]), axis=-1).reshape(*probes.shape, 4)
@@ -35,16 +37,13 @@ class CpuPicture(BasePicture):
         return label_samples(samples, tree.nodes).reshape(probes.shape), samples[4].reshape(probes.shape)
 
     def _sample(self, probes: Probes) -> Bytes:
-        return probe_samples(*self.frame.yuv, self._matrix, probes.table, probes.half_length)
+        return probe_samples(*self.frame.yuv, tuple(self._matrix), probes.table, probes.half_length)
 
-    def _summarise(self) -> Summary:
-        return cell_sums_of(self.frame.format).summary(self.frame)
-
-    def _compare(self, previous: Picture) -> Difference:
-        return cell_sums_of(self.frame.format).difference(self.frame, previous.frame)
+    def _measure(self, previous: Picture) -> Measures:
+        return cell_sums_of(self.frame.format).measure(self.frame, previous.frame)
 
     def _mask_edges(self, previous: Picture) -> Bytes:
-        change = luma_change(self.frame.yuv[0], previous.frame.yuv[0], self._matrix[1])
+        change = luma_change(self.frame.yuv[0], previous.frame.yuv[0], self._matrix.luma_gain)
         change &= cv2.Canny(change, spec.CANNY_LOW, spec.CANNY_HIGH)
         sample = np.empty((spec.EDGE_SAMPLE_SIZE, spec.EDGE_SAMPLE_SIZE), np.uint8)
         resize_into(sample, change, FULL)
@@ -56,9 +55,12 @@ class CpuPixels:
 
     def __init__(self, fallback_reason: str | None = None) -> None:
         self.fallback_reason = fallback_reason
+        self._latest: weakref.ref | None = None
 
     def load(self, frame: Frame) -> CpuPicture:
-        return CpuPicture(frame)
+        picture = CpuPicture(frame, self._latest)
+        self._latest = weakref.ref(picture)
+        return picture
 
     def stack(self, tensors: Sequence[Tensor]) -> Tensor:
         return np.stack([np.asarray(tensor) for tensor in tensors])[None]

@@ -7,9 +7,8 @@ and never in the middle of a feed.
 from collections.abc import Callable
 from typing import Any
 
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 PLANE = types.Array(types.uint8, 2, "A", readonly=True)  # any strides: padded, interleaved or one field
 INDICES = types.Array(types.int32, 1, "C", readonly=True)
@@ -17,7 +16,11 @@ TABLE = types.Array(types.int32, 2, "C", readonly=True)
 FLOAT_TABLE = types.Array(types.float32, 2, "C", readonly=True)
 Pointer = Any  # what `row` returns
 
-helper = njit(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Typed loosely, because numba's scalars and calling conventions are not Python's.
+intrinsic: Callable[[Callable], Any] = extending.intrinsic
+helper: Callable[[Callable], Any] = njit(
+    error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 
 def compiled(*arguments: types.Type) -> Callable[[Callable], Callable]:

@@ -1,111 +1,93 @@
-"""Cell sums. A pass down the raw bytes, blind to the layout, leaves a few dozen rows to add up across."""
+"""Cell sums. One pass down the raw bytes, blind to the layout, leaves a few dozen rows to add up across."""
 
 from functools import lru_cache
 
 import numpy as np
-from numba import int32, int64, uint8, uint16, uint32
+from numba import int64, uint8, uint16, uint32
+from numpy.typing import NDArray
 
 from appliance.frame import Frame, VideoFormat
-from appliance.pixels.cells import HASH_CELLS, THUMBNAIL_CELLS, cells_of
-from appliance.pixels.cpu.compiled import INDICES, PLANE, TABLE, Pointer, compiled, helper, row
-from appliance.pixels.interface import Difference, Summary
+from appliance.pixels.cells import CELL_COUNT, Grid, Measures, cells_of
+from appliance.pixels.cpu.compiled import INDICES, PLANE, TABLE, compiled, row
+from appliance.pixels.cpu.strips import STRIP, WINDOW, add_strip, masked_sum
 from appliance.pixels.planes import channels
 
 
-@helper
-def sum_of_squares(samples: Pointer, offset: int, step: int, count: int) -> int:
-    total = int32(0)
-    if step == 1:
-        for x in range(count):
-            total = int32(total + samples[x] * samples[x])
-    else:
-        for x in range(count):
-            total = int32(total + samples[offset + 2 * x] * samples[offset + 2 * x])
-    return total
+@compiled(PLANE, PLANE, INDICES, uint8[::1])
+def add_bands(plane: np.ndarray, previous: np.ndarray, edges: np.ndarray, luma_mask: np.ndarray) -> tuple:
+    """Each byte column's sum and absolute change between `edges`, and the sum of the luma's squares."""
+    width, pitches, mask = plane.shape[1], (plane.strides[0], previous.strides[0]), row(luma_mask, 0)
+    shape, squares = (len(edges) - 1, width + WINDOW), 0
+    sums, changes = np.empty(shape, np.uint16), np.empty(shape, np.uint16)
+    for band in range(len(sums)):
+        results, rows = (row(sums, band), row(changes, band)), edges[band + 1] - edges[band]
+        now, before = row(plane, edges[band]), row(previous, edges[band])
+        for x in range(0, width - STRIP + 1, STRIP):
+            squares += add_strip(results, (now, before), pitches, mask, x, rows)
+        for x in range(width // STRIP * STRIP, width):
+            total = change = 0
+            for y in range(rows):
+                sample = int64(now[y * pitches[0] + x])
+                total += sample
+                change += abs(sample - int64(before[y * pitches[1] + x]))
+                squares += (sample & mask[x]) * sample
+            results[0][x], results[1][x] = total, change
+    return sums, changes, squares
 
 
-@compiled(PLANE, INDICES, int64, int64, int64)
-def band_sums(plane: np.ndarray, edges: np.ndarray, offset: int, step: int, count: int) -> tuple:
-    """Each byte column's sum between `edges`, and the sum of the squares of `count` samples in every row."""
-    bands, squares = np.empty((len(edges) - 1, plane.shape[1]), np.uint16), 0
-    for band in range(len(bands)):
-        totals = row(bands, band)
-        for x in range(plane.shape[1]):
-            totals[x] = 0
-        for y in range(edges[band], edges[band + 1]):
-            samples = row(plane, y)
-            for x in range(plane.shape[1]):
-                totals[x] += samples[x]
-            squares += sum_of_squares(samples, offset, step, count)
-    return bands, squares
-
-
-@compiled(PLANE, PLANE, INDICES)
-def band_differences(plane: np.ndarray, previous: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    bands = np.empty((len(edges) - 1, plane.shape[1]), np.uint16)
-    for band in range(len(bands)):
-        totals = row(bands, band)
-        for x in range(plane.shape[1]):
-            totals[x] = 0
-        for y in range(edges[band], edges[band + 1]):
-            now, before = row(plane, y), row(previous, y)
-            for x in range(plane.shape[1]):
-                totals[x] += uint8(max(now[x], before[x]) - min(now[x], before[x]))
-    return bands
-
-
-@compiled(uint16[:, ::1], TABLE, TABLE, int64, int64, uint32[::1])
+@compiled(uint16[:, ::1], TABLE, TABLE, uint16[:, ::1], uint32[::1])
 def add_cells(
-    bands: np.ndarray, rows: np.ndarray, columns: np.ndarray, offset: int, step: int, sums: np.ndarray
+    bands: np.ndarray, rows: np.ndarray, windows: np.ndarray, masks: np.ndarray, sums: np.ndarray
 ) -> None:
-    """`rows` are spans of bands, and `columns` spans of samples."""
-    line = np.empty((1, bands.shape[1]), np.uint32)
-    totals = row(line, 0)
+    """`rows` holds each row of cells' first band, the band after its last, and its place in `sums`."""
     for i in range(len(rows)):
-        for x in range(line.shape[1]):
-            totals[x] = 0
         for band in range(rows[i, 0], rows[i, 1]):
-            part = row(bands, band)
-            for x in range(line.shape[1]):
-                totals[x] += part[x]
-        for j in range(len(columns)):
-            total = uint32(0)
-            for x in range(columns[j, 0], columns[j, 1]):
-                total = uint32(total + totals[offset + step * x])
-            sums[i * len(columns) + j] = total
+            values, totals = row(bands, band), row(sums, rows[i, 2])
+            for k in range(len(windows)):
+                window = row(windows, k)
+                totals[window[0]] += masked_sum(values, window[1], row(masks, k))
+
+
+def cell_tables(grid: Grid, edges: NDArray[np.int32], first_cell: int) -> tuple[np.ndarray, ...]:
+    """`add_cells`' rows, each window's cell and first byte, and masks that pick a cell's samples from it."""
+    rows = np.column_stack(
+        [edges.searchsorted(grid.rows), first_cell + len(grid.columns) * np.arange(len(grid.rows))]
+    )
+    spans = grid.columns * grid.channel.step + grid.channel.offset
+    windows = np.array(
+        [(cell, x) for cell, (start, stop) in enumerate(spans) for x in range(start, stop, WINDOW)]
+    )
+    lanes, remaining = np.arange(WINDOW), spans[windows[:, 0], 1:] - windows[:, 1:]
+    masks = np.where((lanes < remaining) & (lanes % grid.channel.step == 0), 0xFFFF, 0)
+    return rows.astype(np.int32), windows.astype(np.int32), masks.astype(np.uint16)
 
 
 class CellSums:
     """Each plane is cut into bands wherever one of its grids has an edge, so it is read only once."""
 
     def __init__(self, format: VideoFormat) -> None:
-        self._cells, places = cells_of(format), channels(format)
-        grids = [(places[grid.channel], grid) for grid in self._cells.grids]
-        self._luma = places[0].offset, places[0].step, places[0].width
+        self._cells, luma = cells_of(format), channels(format)[0]
         self._edges = [
-            np.unique(np.concatenate([grid.rows for channel, grid in grids if channel.plane == plane]))
+            np.unique(
+                np.concatenate([grid.rows for grid in self._cells.grids if grid.channel.plane == plane])
+            )
             for plane in range(len(format.plane_shapes))
         ]
-        self._grids = [
-            (plane, (self._edges[plane].searchsorted(grid.rows).astype(np.int32), grid.columns, offset, step))
-            for (plane, offset, step, _, _), grid in grids
-        ]
+        self._luma_masks = [np.zeros(width, np.uint8) for _, width in format.plane_shapes]
+        self._luma_masks[0][luma.offset :: luma.step][: luma.width] = 255
+        self._grids, first_cell = [], 0
+        for grid in self._cells.grids:
+            tables = cell_tables(grid, self._edges[grid.channel.plane], first_cell)
+            self._grids.append((grid.channel.plane, int(grid.of_change), tables))
+            first_cell += grid.counts.size
 
-    def summary(self, frame: Frame) -> Summary:
-        first, squares = band_sums(frame.planes[0], self._edges[0], *self._luma)
-        others = zip(frame.planes[1:], self._edges[1:], strict=True)
-        bands = [first, *(band_sums(plane, edges, 0, 1, 0)[0] for plane, edges in others)]
-        sums = np.empty(3 * THUMBNAIL_CELLS + HASH_CELLS, np.uint32)
-        for index, (plane, grid) in enumerate(self._grids):
-            add_cells(bands[plane], *grid, sums[index * THUMBNAIL_CELLS :])
-        return self._cells.summary(sums, squares)
-
-    def difference(self, frame: Frame, previous: Frame) -> Difference:
-        sums = np.empty(THUMBNAIL_CELLS, np.uint32)
-        add_cells(
-            band_differences(frame.planes[0], previous.planes[0], self._edges[0]), *self._grids[0][1], sums
-        )
-        return self._cells.difference(sums)
+    def measure(self, frame: Frame, previous: Frame) -> Measures:
+        compared = previous.planes[0], *frame.planes[1:]  # so the earlier frame's chroma is never fetched
+        bands = list(map(add_bands, frame.planes, compared, self._edges, self._luma_masks))
+        sums = np.zeros(CELL_COUNT, np.uint32)
+        for plane, kind, tables in self._grids:
+            add_cells(bands[plane][kind], *tables, sums)
+        return self._cells.measures(sums, luma_squares=bands[0][2])
 
 
 cell_sums_of = lru_cache(maxsize=8)(CellSums)

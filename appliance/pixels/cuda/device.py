@@ -1,0 +1,96 @@
+"""One stream of work on the GPU, and the memory that it uses."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from appliance.pixels.cuda.program import KERNEL_FILES, load_kernels
+
+MAX_STAGED = 16  # uploads that may wait in pinned memory before the caller is held up
+
+
+class DeviceArray:
+    """A DeviceTensor. Its memory goes back to the pool when the last reference does."""
+
+    def __init__(self, gpu: "Gpu", shape: tuple[int, ...], dtype: DTypeLike) -> None:
+        self.shape, self.dtype = shape, np.dtype(dtype)
+        self.nbytes = math.prod(shape) * self.dtype.itemsize
+        self._gpu, self._memory = gpu, gpu.device_pool.allocate(max(self.nbytes, 1))
+        self.pointer = int(self._memory)  # for work on the same stream, which needs no waiting
+
+    @property
+    def address(self) -> int:
+        """For other streams, so it waits until the array is written."""
+        self._gpu.wait()
+        return self.pointer
+
+    def __array__(self, dtype: Any = None, copy: object = None) -> np.ndarray:
+        return np.array(self._gpu.download(self), dtype)
+
+
+class Gpu:
+    """All work runs in order, so memory that a queued kernel still uses may already be handed out again.
+
+    Memory comes from pools, which stop calling the driver once a feed has run for a few frames.
+    """
+
+    def __init__(self) -> None:
+        from pycuda import driver, tools
+
+        self._driver = driver
+        self._kernels = load_kernels(KERNEL_FILES)
+        self._stream = driver.Stream()
+        self.device_pool = tools.DeviceMemoryPool()
+        self._pinned_pool = tools.PageLockedMemoryPool()
+        self._staged: list[np.ndarray] = []  # kept from the pool until their copies have run
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.uint8) -> DeviceArray:
+        return DeviceArray(self, shape, dtype)
+
+    def zeros(self, size_bytes: int) -> DeviceArray:
+        array = self.empty((size_bytes,))
+        self._driver.memset_d8_async(array.pointer, 0, size_bytes, self._stream)
+        return array
+
+    def upload(self, *parts: np.ndarray) -> DeviceArray:
+        """The parts' bytes end to end, without padding, in one copy."""
+        if len(self._staged) >= MAX_STAGED:
+            self.wait()
+        array, start = self.empty((sum(part.nbytes for part in parts),)), 0
+        staging = self._pinned_pool.allocate(array.shape, np.uint8)
+        for part in parts:
+            np.copyto(staging[start : start + part.nbytes].view(part.dtype).reshape(part.shape), part)
+            start += part.nbytes
+        self._driver.memcpy_htod_async(array.pointer, staging, self._stream)
+        self._staged.append(staging)
+        return array
+
+    def download(self, array: DeviceArray) -> np.ndarray:
+        """In pinned memory, which the caller should not keep."""
+        pinned = self._pinned_pool.allocate(array.shape, array.dtype)
+        self._driver.memcpy_dtoh_async(pinned, array.pointer, self._stream)
+        self.wait()
+        return pinned
+
+    def join(self, parts: Sequence[DeviceArray], shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
+        joined = self.empty(shape, dtype)
+        for index, part in enumerate(parts):
+            target = joined.pointer + index * part.nbytes
+            self._driver.memcpy_dtod_async(target, part.pointer, part.nbytes, self._stream)
+        return joined
+
+    def launch(self, name: str, grid: tuple[int, ...], block: tuple[int, int], *arguments: Any) -> None:
+        values = (each.pointer if isinstance(each, DeviceArray) else each for each in arguments)
+        self._kernels[name].prepared_async_call(grid, (*block, 1), self._stream, *values)
+
+    def wait(self) -> None:
+        self._stream.synchronize()
+        self._staged.clear()
+
+    def release_unused(self) -> None:
+        self.wait()
+        self.device_pool.free_held()
+        self._pinned_pool.free_held()

@@ -1,0 +1,38 @@
+// The sums behind a picture's summary and its difference from another. See cells.py.
+
+enum Kind { SUM, SUM_AND_SQUARES, CHANGE };
+
+// A cell, or some rows of a tall one.
+struct Patch {
+    int offset, pitch, step, width, height, kind, cell;
+};
+
+__device__ unsigned warp_total(unsigned value) {
+    for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(0xffffffffu, value, distance);
+    return value;
+}
+
+// A warp for each patch: blocks are 32 threads wide. `results` starts as zeros, and holds the sum of the squares
+// and then a 32-bit sum for each cell.
+extern "C" __global__ void add_cells(const unsigned char* __restrict__ frame, const unsigned char* __restrict__ previous,
+                                     const Patch* __restrict__ patches, int count, unsigned long long* results) {
+    const int index = blockIdx.x * blockDim.y + threadIdx.y;
+    if (index >= count) return;
+    const Patch patch = patches[index];
+    unsigned sum = 0, squares = 0;
+    for (int x = threadIdx.x; x < patch.width; x += 32) {
+#pragma unroll 8
+        for (int y = 0; y < patch.height; ++y) {
+            const int at = patch.offset + y * patch.pitch + x * patch.step;
+            const int value = frame[at], base = patch.kind == CHANGE ? previous[at] : 0;
+            sum += abs(value - base);
+            squares += value * value;
+        }
+    }
+    sum = warp_total(sum);
+    if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned*>(results + 1) + patch.cell, sum);
+    if (patch.kind == SUM_AND_SQUARES) {
+        squares = warp_total(squares);
+        if (threadIdx.x == 0) atomicAdd(results, static_cast<unsigned long long>(squares));
+    }
+}

@@ -1,0 +1,1 @@
+from tests.emulator.fixtures import emulator, gpu, nvcc  # noqa: F401
