@@ -33,6 +33,7 @@ class Engines:
         self._on_gpu: dict[Path, bool] = {}
         self._requested: set[Path] = set()
         self._discarded: set[Path] = set()
+        self._unloadable: dict[Path, str] = {}
         # Analysers are built anew after every signal gap, and a large model takes seconds to load.
         self._sessions: dict[Path, tuple[object, InferenceSession]] = {}
         self._tensorrt: TensorRt | None = None
@@ -89,7 +90,7 @@ class Engines:
     def _from_plan(self, tensorrt: TensorRt, entry: Entry) -> Runner | None:
         if not self._build_in_background:
             build(tensorrt, entry)
-        failure = entry.failure()
+        failure = self._unloadable.get(entry.stem) or entry.failure()
         if failure or entry.file("plan").exists():
             self._requested.discard(entry.stem)  # answered; ask again if the answer is deleted
         if failure:
@@ -103,9 +104,11 @@ class Engines:
         try:
             return TensorRtRunner(tensorrt, plan, entry.shapes)
         except EngineError as error:
-            if entry.stem in self._discarded:
-                entry.fail(f"The TensorRT plan for {entry.model.name} does not run. {error}")
-            else:  # something that the key does not cover has changed, so build once more
+            if entry.stem in self._discarded:  # not kept on disk, since it may only be short of memory
+                self._unloadable[entry.stem] = (
+                    f"The TensorRT plan for {entry.model.name} does not run. {error}"
+                )
+            else:  # perhaps something that the key does not cover has changed, so build once more
                 self._discarded.add(entry.stem)
                 entry.file("plan").unlink(missing_ok=True)
             return self._from_plan(tensorrt, entry)

@@ -32,7 +32,7 @@ class TensorRt:
             raise EngineError(f"TensorRT {tensorrt.__version__} is not supported. Install version 10 or 11.")
         cuda.activate()
         self.api: Any = tensorrt
-        self.logger = _logger(tensorrt)
+        self.logger = make_logger(tensorrt)
         self.runtime = tensorrt.Runtime(self.logger)
         self.platform = _platform(tensorrt.__version__)
 
@@ -49,7 +49,7 @@ def load() -> TensorRt:
     return TensorRt()
 
 
-def _logger(tensorrt: Any) -> Any:
+def make_logger(tensorrt: Any) -> Any:
     class Logger(tensorrt.ILogger):
         first_error: str | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class DeviceTensor(Protocol):
         """A copy in host memory, so that `np.asarray` takes any tensor."""
 
 
-Tensor = np.ndarray | DeviceTensor
+Tensor: TypeAlias = np.ndarray | DeviceTensor
 
 
 class Runner(Protocol):

@@ -1,0 +1,35 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from engines.onnx_runtime import OnnxRunner
+from engines.referee import disagreement
+from tests.engines.networks import write_network
+
+SHAPES = {"x": (1, 2, 500)}
+# As in YOLO's output, a row of pixels beside a row of scores.
+TABLE = (
+    """table (float[1, 2, 500] x) => (float[1, 2, 500] y) <float[1, 2, 1] k = {640, 1}> { y = Mul(x, k) }"""
+)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "verdict"),
+    [
+        (lambda y: y, None),
+        (lambda y: y.astype(np.float16), None),
+        (lambda y: y * [[[1], [0]]], "y is off by"),
+        (lambda y: y[..., ::-1], "y is off by"),
+        (lambda y: np.where(y == y.max(), np.nan, y), "y is not finite"),
+        (lambda y: np.where(y == y.max(), np.inf, y), "y is not finite"),
+        (lambda y: y[0], "y is missing or has another shape"),
+    ],
+)
+def test_rounding_passes_and_faults_do_not(tmp_path, spoil, verdict):
+    model = write_network(tmp_path / "table.onnx", TABLE)
+    honest = OnnxRunner(model, SHAPES)
+    found = disagreement(
+        SimpleNamespace(run=lambda inputs: {"y": spoil(honest.run(inputs)["y"])}), model, SHAPES
+    )
+    assert found is None if verdict is None else found.startswith(verdict)
