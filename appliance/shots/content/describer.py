@@ -31,7 +31,7 @@ class ShotDescriber:
         glimpse = self._backlog.add(picture, update.suspect)
         self._latest_index = glimpse.index
         if self._shot is None:
-            self._shot = OpenShot(glimpse.index, "start", glimpse.index, self._settings)
+            self._shot = OpenShot(glimpse.index, "start", self._settings)
             self._shot.stand_in = glimpse  # the one frame whose shot is known from the outset
         self._shot, closed = self._settle(self._shot, update.boundaries, update.final_through)
         recognised = self._recogniser is not None and self._recogniser.poll(self._shot.selection)
@@ -58,8 +58,9 @@ class ShotDescriber:
                 shot.stand_in = shot.stand_in or mixed
             if boundary.split > shot.first:  # else the stream began with this boundary
                 closed += self._close(shot, boundary.split - 1)
-                clean_from = boundary.first if boundary.kind == "cut" else boundary.last + 1
-                shot = OpenShot(boundary.split, boundary.kind, clean_from, self._settings)
+                shot = OpenShot(boundary.split, boundary.kind, self._settings)
+            if boundary.kind != "cut":
+                shot.clean_from = boundary.last + 1
             final_through = max(final_through, boundary.last)
         self._hand_out(shot, final_through)
         return shot, closed

@@ -13,9 +13,9 @@ REFRESH_GROWTH = 4  # the thumbnail is announced again after 1, 4, 16... samples
 
 
 class OpenShot:
-    def __init__(self, first: int, opening: str, clean_from: int, settings: ContentSettings) -> None:
+    def __init__(self, first: int, opening: str, settings: ContentSettings) -> None:
         self.first = first
-        self.clean_from = clean_from  # the first frame past the opening transition
+        self.clean_from = first  # the first frame past the opening transition
         self.selection = Selection(settings.group_size)
         self.stand_in: Glimpse | None = None  # the thumbnail while there is no sample
         self._opening = opening
