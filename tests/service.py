@@ -9,12 +9,15 @@ import time
 import urllib.error
 import urllib.request
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 
+from appliance.access import tokens
 from appliance.paths import ADDRESS_FILE
 from appliance.store.database import open_for_reading
 
 FEEDSCOPE = str(Path(sys.executable).with_name("feedscope"))
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 SMALL_DEMO = "channels:\n  main:\n    source: {address: demo, width: 640, height: 360}\n"
 
 
@@ -67,14 +70,23 @@ class Service:
         """The status code and each channel by name; (0, {}) if there is no answer."""
         with suppress(OSError):
             try:
-                reply = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                    f"{self.url}/healthz", timeout=2
-                )
+                reply = DIRECT.open(f"{self.url}/healthz", timeout=2)
             except urllib.error.HTTPError as error:
                 reply = error
             with reply:
                 return reply.status, {channel["name"]: channel for channel in json.load(reply)["channels"]}
         return 0, {}
+
+    @cached_property
+    def token(self):
+        return tokens.create(self.data_dir, "tests", "operator")
+
+    def api(self, method, path, body=None):
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(f"{self.url}/api/v1/{path}", data, headers, method=method)
+        with DIRECT.open(request, timeout=30) as reply:
+            return json.load(reply)
 
     def channel(self, name="main"):
         return self.health()[1].get(name, {"state": "unknown", "frames": 0})

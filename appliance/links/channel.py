@@ -55,6 +55,7 @@ class Status:
     reason: str = ""
     frames: int = 0
     dropped: int = 0
+    late: int = 0  # analysed, but more than one frame time after they arrived
     next_index: int = 0
     updated_s: float = 0.0  # on the monotonic clock
     pixels_backend: str = ""

@@ -84,7 +84,7 @@ class LiveAnalysis:
         self._pipeline = Pipeline(channel, self._pixels, self._engines.open, False, _cameras(data_dir, name))
         self._freed = FreeDSender(channel.freed) if channel.freed else None
         earlier = self._published.latest() or Status()
-        self._status = Status(frames=earlier.frames, dropped=earlier.dropped, next_index=earlier.next_index)
+        self._status = replace(earlier, state="starting", reason="", costs_s={}, view=None)
         self._sequence, self._command = self._frames.newest, self._commands.newest
         self._stretch: int | None = None
         self._frame_due_s = time.monotonic() + FIRST_FRAME_S
@@ -141,7 +141,9 @@ class LiveAnalysis:
         status.frames += 1
         status.dropped += frame.index - status.next_index
         status.next_index = delivery.next_index
-        for stage, cost_s in (*result.costs_s.items(), ("latency", time.monotonic() - delivery.arrived_s)):
+        latency_s = time.monotonic() - delivery.arrived_s
+        status.late += latency_s * float(frame.format.rate) > 1
+        for stage, cost_s in (*result.costs_s.items(), ("latency", latency_s)):
             mean_s = status.costs_s.get(stage, cost_s)
             status.costs_s[stage] = mean_s + (cost_s - mean_s) / COST_MEMORY_FRAMES
         key = result.key and replace(result.key, seconds=(), spans=())

@@ -1,0 +1,129 @@
+"""Runs a channel's relay, analysis and recorder flat out, with faults, and watches memory and descriptors."""
+
+import gc
+import os
+import random
+import re
+import signal
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from appliance.capture.demo.programme import Programme
+from appliance.capture.live import NoSignal
+from appliance.config import DEMO_CONFIG
+from appliance.links.channel import FRAME_SLOTS, ChannelLinks
+from appliance.links.recorder import Outbox, RecorderAddress
+from appliance.links.ring import Ring
+from appliance.processes.analysis import LiveAnalysis
+from appliance.processes.capture import Relay
+from appliance.supervisor.child import Child, Spec
+from appliance.supervisor.journal import Journal
+from appliance.timecode import Timecode
+
+SIZES = ((384, 216), (400, 224))
+FAULTS = ("gap", "size", "stall", "capture restart", "recorder pause")
+CHECKPOINTS = 10
+
+
+def footprint(pid):
+    """Resident megabytes and open descriptors."""
+    resident_kb = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+    return resident_kb / 1024, len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+class Soak:
+    def __init__(self, data_dir, rate, seed):
+        self._rng, self._rate = random.Random(seed), rate
+        self._reels = [list(Programme(*size, rate)) for size in SIZES]
+        self._links, address = ChannelLinks.create(), RecorderAddress()
+        config, self._outbox = DEMO_CONFIG.model_copy(update={"data_dir": data_dir}), Outbox(address)
+        journal = Journal(self._outbox)
+        self.recorder = Child(Spec("recorder", "appliance.processes.recorder", (config, address)), journal)
+        self.recorder.watch(time.monotonic())
+        self._analysis = LiveAnalysis(
+            "main", config.channels["main"], "cpu", data_dir, self._links, self._outbox
+        )
+        self._relay, self._status = Relay(self._links), Ring(self._links.status)
+        self._sent = self._first_of_relay = 0
+
+    def run(self, frames, frames_per_fault):
+        for _ in range(frames):
+            self._send()
+            self._analysis.step()
+            if self._sent % 100 == 0:
+                self.recorder.watch(time.monotonic())
+            if self._rng.random() < 1 / frames_per_fault:
+                self.inject(self._rng.choice(FAULTS))
+
+    def inject(self, fault):
+        if fault == "gap":
+            self._relay.pass_on(NoSignal("unplugged"))
+            self._analysis.step()
+        elif fault == "size":
+            self._reels.reverse()
+        elif fault == "stall":
+            for _ in range(2 * FRAME_SLOTS):
+                self._send()
+            while self._status.latest().next_index < self._sent:
+                self._analysis.step()
+        elif fault == "capture restart":
+            self._relay, self._first_of_relay = Relay(self._links), self._sent
+        else:
+            pid = self.recorder.status(0).pid
+            os.kill(pid, signal.SIGSTOP)
+            for _ in range(100):
+                self._send()
+                self._analysis.step()
+            os.kill(pid, signal.SIGCONT)
+
+    def measure(self):
+        assert self._outbox.flush(60)
+        gc.collect()
+        status = self._status.latest()
+        assert status.frames + status.dropped == self._sent
+        return status.frames, footprint(os.getpid()), footprint(self.recorder.status(0).pid)
+
+    def _send(self):
+        frame = self._reels[0][self._sent % len(self._reels[0])]
+        index, timecode = self._sent - self._first_of_relay, Timecode(self._sent, frame.format.rate)
+        self._relay.pass_on(replace(frame, index=index, time_s=self._sent / self._rate, timecode=timecode))
+        self._sent += 1
+
+
+def soak(data_dir, frames, rate, frames_per_fault, seed=0):
+    """Yields frames analysed and both processes' footprints, at each tenth of the way."""
+    run = Soak(data_dir, rate, seed)
+    try:
+        for fault in FAULTS:
+            run.run(50, frames_per_fault)
+            run.inject(fault)
+        for _ in range(CHECKPOINTS):
+            run.run(frames // CHECKPOINTS, frames_per_fault)
+            yield run.measure()
+    finally:
+        run.recorder.close()
+
+
+@click.command()
+@click.option("--frames", default=1_000_000, show_default=True)
+def main(frames):
+    """Analyse the demo flat out with faults injected. Fails if memory grows by 5% after the first tenth."""
+    with tempfile.TemporaryDirectory() as scratch:
+        readings = []
+        for done, *footprints in soak(Path(scratch), frames, rate=50, frames_per_fault=10_000):
+            readings.append(footprints)
+            shown = (
+                f"{megabytes:.1f} MB, {descriptors} descriptors" for megabytes, descriptors in footprints
+            )
+            click.echo("{:>9,} frames   analysis {}   recorder {}".format(done, *shown))
+    for warm, last in zip(readings[0], readings[-1], strict=True):
+        if last[0] > 1.05 * warm[0] or last[1] > warm[1]:
+            raise click.ClickException(f"grew from {warm} to {last}")
+
+
+if __name__ == "__main__":
+    main(prog_name="scripts/drill soak")
