@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import astuple
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +35,8 @@ def operations(format: VideoFormat) -> dict[str, Operation]:
     }
 
 
-def agree(found: Any, wanted: Any, tolerance: float) -> bool:
-    found, wanted = np.asarray(found), np.asarray(wanted)
+def agree(results: tuple, tolerance: float) -> bool:
+    found, wanted = map(np.asarray, results)
     same_kind = (found.shape, found.dtype) == (wanted.shape, wanted.dtype)
     return same_kind and bool((np.abs(found.astype(np.float64) - wanted) <= tolerance).all())
 
@@ -50,7 +50,7 @@ def disagreements(pixels: Pixels, previous: Frame, frame: Frame) -> list[str]:
     return [
         name
         for name, (results, tolerance) in operations(frame.format).items()
-        if not all(agree(*both, tolerance) for both in zip(*(results(*pair) for pair in pairs), strict=True))
+        if not all(agree(both, tolerance) for both in zip(*(results(*pair) for pair in pairs), strict=True))
     ]
 
 

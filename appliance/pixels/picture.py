@@ -40,7 +40,7 @@ class BasePicture(ABC):
         check_alike(self.frame, previous.frame)
         return self._mask_edges(previous)
 
-    def _against(self, previous: Picture) -> Measures:
+    def _against(self, previous: object) -> Measures:
         if self._measures is None or self._compared_with is None or self._compared_with() is not previous:
             self._measures, self._compared_with = self._measure(previous), weakref.ref(previous)
         return self._measures

@@ -13,7 +13,7 @@ from appliance.pixels.cuda.program import KERNEL_FILES, find_nvcc, joined_source
 HERE = Path(__file__).parent
 FAULTS = HERE / "faults.cu"
 NOT_SUPPORTED = 801
-# Fortified longjmp refuses to change stacks, and the sanitiser stops at overflows, bad shifts and bad indices.
+# Fortified longjmp refuses to change stacks.
 FLAGS = ["-std=c++17", "-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wno-deprecated-declarations"]
 SANITISE = "-fsanitize=signed-integer-overflow,shift,bounds,float-cast-overflow"
 

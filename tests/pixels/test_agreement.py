@@ -1,5 +1,7 @@
 """Both back ends against the reference."""
 
+import ctypes
+import mmap
 from dataclasses import replace
 from typing import get_args
 
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from appliance.frame import Layout, Matrix
 from appliance.pixels.check import disagreements
+from appliance.pixels.cpu.backend import CpuPixels
 from appliance.pixels.interface import Probes
 from appliance.pixels.planes import MAX_SIDE, MIN_HEIGHT, MIN_WIDTH
 from appliance.pixels.reference import ReferencePixels
@@ -63,6 +66,26 @@ def test_extreme_sizes_and_values(pixels, size):
 def test_any_format_and_any_bytes(pixels, size, layout, matrix, full_range):
     format = video(*size, layout, matrix=matrix, full_range=full_range)
     assert disagreements(pixels, static(format, 1), static(format, 2)) == []
+
+
+def fenced(plane, at_end):
+    """A copy that starts or ends hard against a page that faults."""
+    page, inner = mmap.PAGESIZE, -(-plane.size // mmap.PAGESIZE) * mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, inner + 2 * page), np.uint8)
+    for fence in (memory, memory[-page:]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence.ctypes.data), ctypes.c_size_t(page), 0) == 0
+    copy = memory[page + at_end * (inner - plane.size) :][: plane.size].reshape(plane.shape)
+    copy[:] = plane
+    return copy
+
+
+@pytest.mark.parametrize("at_end", [False, True])
+@pytest.mark.parametrize("width", [63, 128, 129, 256])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_vector_loops_read_nothing_outside_a_plane(layout, width, at_end):
+    frame = static(video(width, 21, layout), 1)
+    frame = replace(frame, planes=tuple(fenced(plane, at_end) for plane in frame.planes))
+    assert disagreements(CpuPixels(), frame, frame) == []
 
 
 def test_mirrored_and_upside_down_views(pixels):

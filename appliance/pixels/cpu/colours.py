@@ -12,7 +12,7 @@ RUN_LENGTH = 2048
 
 
 @helper
-def to_byte(fixed_point: int) -> int:
+def to_byte(fixed_point: int) -> np.uint8:
     return uint8(min(max(int32(int32(fixed_point) >> FRACTION_BITS), int32(0)), int32(255)))
 
 
@@ -82,7 +82,7 @@ def full_luma(code: int, matrix: tuple) -> int:
 
 
 @helper
-def contrast(luma: int, background: int, matrix: tuple) -> int:
+def contrast(luma: int, background: int, matrix: tuple) -> np.uint8:
     """Of code values, whose order full range keeps."""
     return uint8(full_luma(luma, matrix) - full_luma(min(luma, background), matrix))
 
@@ -90,7 +90,7 @@ def contrast(luma: int, background: int, matrix: tuple) -> int:
 @helper
 def nearest(position: float, size: int) -> int:
     shifted = position + 0.5
-    return int64(min(shifted, size - 1.0)) if shifted > 0 else 0  # which NaN is not
+    return int(min(shifted, size - 1.0)) if shifted > 0 else 0  # which NaN is not
 
 
 @compiled(PLANE, PLANE, PLANE, CONVERSION, FLOAT_TABLE, int64)

@@ -16,17 +16,15 @@ TABLE = types.Array(types.int32, 2, "C", readonly=True)
 FLOAT_TABLE = types.Array(types.float32, 2, "C", readonly=True)
 Pointer = Any  # what `row` returns
 
-# Typed loosely, because numba's scalars and calling conventions are not Python's.
+# NumPy's error model leaves out the tests for division by zero. Skipping unused wrappers shortens compiling.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+# Typed loosely, because numba's calling conventions are not Python's.
 intrinsic: Callable[[Callable], Any] = extending.intrinsic
-helper: Callable[[Callable], Any] = njit(
-    error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+helper: Callable[[Callable], Any] = njit(**{**OPTIONS, "no_cpython_wrapper": True})
 
 
 def compiled(*arguments: types.Type) -> Callable[[Callable], Callable]:
-    return njit(
-        [arguments], cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True
-    )
+    return njit([arguments], cache=True, nogil=True, **OPTIONS)
 
 
 @intrinsic

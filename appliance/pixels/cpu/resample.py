@@ -1,10 +1,11 @@
 """Separable filtering: down the columns first, which vectorises and leaves less to do along the rows."""
 
 import numpy as np
-from numba import float32, int32, uint8
+from numba import float32, int32, int64, uint8
 
 from appliance.frame import Bytes, Frame
-from appliance.pixels.cpu.compiled import FLOAT_TABLE, INDICES, PLANE, Pointer, compiled, helper, row
+from appliance.pixels.cpu.compiled import FLOAT_TABLE, INDICES, PLANE, compiled, helper, row
+from appliance.pixels.cpu.strips import STRIP, weigh_strip
 from appliance.pixels.interface import Floats
 from appliance.pixels.levels import Levels, yuv_levels
 from appliance.pixels.taps import Taps, area_taps
@@ -13,17 +14,26 @@ ROWS_AT_ONCE = 4
 
 
 @helper
-def add_scaled(line: Pointer, samples: Pointer, step: int, count: int, weight: float) -> None:
-    # A constant step is what lets each loop vectorise.
-    if step == 1:
-        for x in range(count):
-            line[x] += weight * float32(samples[x])
-    elif step == 2:
-        for x in range(count):
-            line[x] += weight * float32(samples[2 * x])
-    else:
-        for x in range(count):
-            line[x] += weight * float32(samples[4 * x])
+def filter_down(plane: np.ndarray, tops: np.ndarray, down: np.ndarray, first: int, lines: np.ndarray) -> None:
+    """Fills `lines` from output row `first` on, a strip of them all at a time, since they share input rows."""
+    (pitch, step), count, rows = (
+        plane.strides,
+        down.shape[1],
+        range(first, min(first + len(lines), len(tops))),
+    )
+    in_strips = plane.shape[1] - int64(step > 1)  # a strip would read past the last interleaved sample
+    if in_strips < STRIP:
+        in_strips = 0
+    for x in range(0, in_strips, STRIP):
+        for y in rows:
+            line, samples = row(lines, y - first), row(plane, tops[y])
+            weigh_strip(line, samples, pitch, step, row(down, y), min(x, in_strips - STRIP), count)
+    for x in range(in_strips, plane.shape[1]):
+        for y in rows:
+            samples, weights, total = row(plane, tops[y]), row(down, y), float32(0)
+            for k in range(count):
+                total += weights[k] * float32(samples[k * pitch + x * step])
+            lines[y - first, x] = total
 
 
 @compiled(PLANE, INDICES, FLOAT_TABLE, INDICES, FLOAT_TABLE)
@@ -32,15 +42,9 @@ def filter_plane(
 ) -> np.ndarray:
     width, height = plane.shape[1], len(tops)
     result = np.empty((height + ROWS_AT_ONCE, len(lefts)), np.float32)
-    lines = np.empty((ROWS_AT_ONCE, width), np.float32)
+    lines = np.zeros((ROWS_AT_ONCE, width), np.float32)
     for first in range(0, height, ROWS_AT_ONCE):
-        for i in range(ROWS_AT_ONCE):
-            line, y = row(lines, i), min(first + i, height - 1)
-            for x in range(width):
-                line[x] = 0
-            for k in range(down.shape[1]):
-                if down[y, k] != 0:
-                    add_scaled(line, row(plane, tops[y] + k), plane.strides[1], width, down[y, k])
+        filter_down(plane, tops, down, first, lines)
         # Four rows share each weight, and their sums do not wait for each other.
         a, b, c, d = row(lines, 0), row(lines, 1), row(lines, 2), row(lines, 3)
         out_a, out_b = row(result, first), row(result, first + 1)

@@ -1,32 +1,36 @@
-"""The two inner loops of the cell sums, written in LLVM's portable vectors.
+"""The inner loops that run down a strip of columns, written in LLVM's portable vectors.
 
-They run on every frame, and left to itself the compiler keeps their sums in memory, in vectors a quarter as
-wide. All pointers come from `compiled.row`.
+Left to itself the compiler keeps their sums in memory, in vectors a quarter as wide, and takes twice as long.
+All pointers come from `compiled.row`.
 """
 
 from typing import Any
 
 from llvmlite import ir
-from numba import int64, uint32
+from numba import int64, types, uint32
 from numba.core import cgutils
 
 from appliance.pixels.cpu.compiled import intrinsic
 
-STRIP = 64  # byte columns added up at once: a cache line
+STRIP = 64  # columns taken at once: a cache line of bytes
 WINDOW = 32  # 16-bit column sums added across at once
+PREFETCH_STRIPS = 3
 WORD = ir.IntType(32)
 
 
-def vector(bits: int, lanes: int = STRIP) -> ir.VectorType:
+def vector(bits: int, lanes: int) -> ir.VectorType:
     return ir.VectorType(ir.IntType(bits), lanes)
 
 
-def place(builder: Any, pointer: Any, index: Any, kind: ir.VectorType) -> Any:
-    return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
+BYTES, PAIRS, FLOATS = vector(8, STRIP), vector(16, STRIP // 2), ir.VectorType(ir.FloatType(), STRIP)
 
 
 def load(builder: Any, pointer: Any, index: Any, kind: ir.VectorType) -> Any:
-    return builder.load(place(builder, pointer, index, kind), align=1)
+    return builder.load(builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer()), align=1)
+
+
+def store(builder: Any, pointer: Any, index: Any, values: Any) -> None:
+    builder.store(values, builder.bitcast(builder.gep(pointer, [index]), values.type.as_pointer()), align=1)
 
 
 def call(builder: Any, name: str, result: ir.Type, *arguments: Any) -> Any:
@@ -34,57 +38,64 @@ def call(builder: Any, name: str, result: ir.Type, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), arguments)
 
 
-def load_row(builder: Any, samples: Any, pitch: Any, x: Any, y: Any, rows: Any) -> Any:
-    """Also prefetches from the next band, which hardware cannot foresee. That is harmless past the end."""
-    index = builder.add(x, builder.mul(y, pitch))
-    ahead = builder.gep(samples, [builder.add(index, builder.mul(rows, pitch))])
-    for_reading, into_level_two, as_data = WORD(0), WORD(2), WORD(1)
-    call(builder, "prefetch.p0", ir.VoidType(), ahead, for_reading, into_level_two, as_data)
-    return load(builder, samples, index, vector(8))
+def pick(builder: Any, lanes: Any, first: Any, second: Any = None) -> Any:
+    """The given lanes of two vectors laid end to end."""
+    return builder.shuffle_vector(first, second or first, vector(32, len(lanes))(list(lanes)))
 
 
-def accumulate(builder: Any, slot: Any, values: Any) -> None:
-    total = builder.load(slot)
-    builder.store(builder.add(total, builder.zext(values, total.type)), slot)
-
-
-def paired_squares(builder: Any, values: Any) -> Any:
-    """Adding neighbours' squares at once is a single multiply-add instruction."""
-    wide = builder.zext(values, vector(32))
-    squares = builder.mul(wide, wide)
-    halves = (vector(32, STRIP // 2)(list(range(first, STRIP, 2))) for first in (0, 1))
-    return builder.add(*(builder.shuffle_vector(squares, squares, half) for half in halves))
+def load_row(builder: Any, samples: Any, pitch: Any, x: Any, y: Any, step: int = 1) -> Any:
+    """Also prefetches, since hardware follows fewer rows than a strip has. A prefetch never faults."""
+    index = builder.add(builder.mul(x, x.type(step)), builder.mul(y, pitch))
+    for_reading, into_level_one, as_data = WORD(0), WORD(3), WORD(1)
+    for line in range(PREFETCH_STRIPS * step, (PREFETCH_STRIPS + 1) * step):
+        ahead = builder.gep(samples, [builder.add(index, x.type(line * STRIP))])
+        call(builder, "prefetch.p0", ir.VoidType(), ahead, for_reading, into_level_one, as_data)
+    return builder.trunc(load(builder, samples, index, vector(8 * step, STRIP)), BYTES)  # little-endian
 
 
 def add_lanes(builder: Any, values: Any) -> Any:
     return call(builder, f"vector.reduce.add.v{values.type.count}i32", WORD, values)
 
 
+def split(builder: Any, values: Any) -> tuple:
+    """The even and the odd bytes as 16-bit lanes, which is cheaper than widening them in order."""
+    pairs = builder.bitcast(values, PAIRS)
+    return builder.and_(pairs, PAIRS([255] * PAIRS.count)), builder.lshr(pairs, PAIRS([8] * PAIRS.count))
+
+
+def paired_squares(builder: Any, values: Any) -> Any:
+    """Squaring and adding neighbours is a single instruction."""
+    wide = builder.zext(values, vector(32, PAIRS.count))
+    squares = builder.mul(wide, wide)
+    return builder.add(*(pick(builder, range(first, PAIRS.count, 2), squares) for first in (0, 1)))
+
+
 @intrinsic
 def add_strip(_: Any, results: Any, samples: Any, pitches: Any, mask: Any, x: Any, rows: Any) -> tuple:
     """Adds up STRIP byte columns from `x`. The first three arguments are pairs.
 
-    Writes the first samples' sums and their absolute differences from the second's, and returns the sum of the
+    Writes the first samples' sums and their absolute differences from the second's. Returns the sum of the
     squares of the first's bytes that `mask` keeps.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         results, samples, pitches = (cgutils.unpack_tuple(builder, pair) for pair in arguments[:3])
         mask, x, rows = arguments[3:]
-        kinds = vector(16), vector(16), vector(32, STRIP // 2)
-        sums, changes, squares = (cgutils.alloca_once_value(builder, kind(None)) for kind in kinds)
-        keep = load(builder, mask, x, vector(8))
+        kinds = [PAIRS] * 4 + [vector(32, STRIP // 4)] * 2
+        slots = [cgutils.alloca_once_value(builder, kind(None)) for kind in kinds]
+        keep = load(builder, mask, x, BYTES)
         with cgutils.for_range(builder, rows) as loop:
-            now, before = (load_row(builder, samples[i], pitches[i], x, loop.index, rows) for i in (0, 1))
-            high, low = (
-                call(builder, f"{end}.v{STRIP}i8", now.type, now, before) for end in ("umax", "umin")
-            )
-            accumulate(builder, sums, now)
-            accumulate(builder, changes, builder.sub(high, low))
-            accumulate(builder, squares, paired_squares(builder, builder.and_(now, keep)))
-        for slot, result in zip((sums, changes), results, strict=True):
-            builder.store(builder.load(slot), place(builder, result, x, vector(16)), align=1)
-        return add_lanes(builder, builder.load(squares))
+            now, before = (load_row(builder, samples[i], pitches[i], x, loop.index) for i in (0, 1))
+            ends = (call(builder, f"{end}.v{STRIP}i8", BYTES, now, before) for end in ("umax", "umin"))
+            squares = (paired_squares(builder, half) for half in split(builder, builder.and_(now, keep)))
+            terms = *split(builder, now), *split(builder, builder.sub(*ends)), *squares
+            for slot, term in zip(slots, terms, strict=True):
+                builder.store(builder.add(builder.load(slot), term), slot)
+        totals = [builder.load(slot) for slot in slots]
+        in_order = [lane // 2 + lane % 2 * PAIRS.count for lane in range(STRIP)]
+        store(builder, results[0], x, pick(builder, in_order, *totals[0:2]))
+        store(builder, results[1], x, pick(builder, in_order, *totals[2:4]))
+        return add_lanes(builder, builder.add(*totals[4:6]))
 
     return uint32(results, samples, pitches, mask, int64, int64), generate
 
@@ -99,3 +110,24 @@ def masked_sum(_: Any, values: Any, first: Any, mask: Any) -> tuple:
         return add_lanes(builder, builder.zext(kept, vector(32, WINDOW)))
 
     return uint32(values, int64, mask), generate
+
+
+@intrinsic
+def weigh_strip(
+    _: Any, line: Any, samples: Any, pitch: Any, step: Any, weights: Any, x: Any, rows: Any
+) -> tuple:
+    """Writes weighted sums down STRIP columns from `x`. It reads `step - 1` bytes past the last of them."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        line, samples, pitch, step, weights, x, rows = arguments
+        total = cgutils.alloca_once_value(builder, FLOATS(None))
+        for known in (1, 2, 4):
+            matches = builder.icmp_signed("==", step, step.type(known))
+            with builder.if_then(matches), cgutils.for_range(builder, rows) as loop:
+                values = builder.uitofp(load_row(builder, samples, pitch, x, loop.index, known), FLOATS)
+                weight = load(builder, weights, loop.index, ir.VectorType(FLOATS.element, 1))
+                terms = pick(builder, [0] * STRIP, weight), values, builder.load(total)
+                builder.store(call(builder, f"fmuladd.v{STRIP}f32", FLOATS, *terms), total)
+        store(builder, line, x, builder.load(total))
+
+    return types.void(line, samples, int64, int64, weights, int64, int64), generate

@@ -1,4 +1,4 @@
-"""What the kernels need to know about one video format, uploaded once. Each table mirrors a struct of theirs."""
+"""What the kernels know about one video format, uploaded once. Each table mirrors a struct of theirs."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -64,7 +64,7 @@ class Tables:
 
     @cached_property
     def patches(self) -> tuple[DeviceArray, int]:
-        """The `Patch`es of cells.cu and their number, in memory order so that the grids share cached pixels."""
+        """The `Patch`es of cells.cu and their number, in memory order so that grids share the cache."""
         patches, cell = [], 0
         for grid in cells_of(self.format).grids:
             offset, pitch, step, _, _ = self._place(grid.channel)
