@@ -33,6 +33,10 @@ def open_cuda() -> CudaPixels:
         wrong = start_up_disagreements(pixels)
     except driver.Error as error:
         raise EngineError(f"The pixel kernels do not run ({one_line(error)}). {remedy}") from error
+    except OSError as error:
+        raise EngineError(
+            f"The pixel kernels cannot be built ({error}). Check that TMPDIR has room."
+        ) from error
     if wrong:
         raise EngineError(f"The GPU's results are wrong ({', '.join(wrong)}). Report this, naming the GPU.")
     return pixels

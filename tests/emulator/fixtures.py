@@ -26,12 +26,13 @@ def nvcc():
 
 
 @pytest.fixture
-def gpu(nvcc, monkeypatch):
+def gpu(nvcc, monkeypatch, tmp_path_factory):
     """pycuda's driver with the context active: on the real GPU if there is one, and otherwise emulated.
 
     The product sees an emulated GPU only while the test runs.
     """
     require(importlib.util.find_spec("pycuda"), "pycuda, which .ci/install-pycuda builds")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     if not REAL_GPU:
         library.load()
         monkeypatch.setattr(cuda, "DEVICE_NODES", ("null",))

@@ -142,6 +142,33 @@ def test_a_compiler_error_is_one_line(tmp_path):
         program.load_kernels([tmp_path / "broken.cu"])
 
 
+@pytest.fixture
+def builds(gpu, monkeypatch, tmp_path):
+    """What was compiled, with an empty cache."""
+    made = []
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(
+        program, "compile_cubin", lambda *inputs: made.append(inputs) or repr(inputs).encode()
+    )
+    return made
+
+
+def test_kernels_are_compiled_again_only_if_stale_or_damaged(builds, nvcc):
+    cubin, path = program.cached_cubin("a", nvcc, "sm_87"), program.cache_folder() / program.CACHE_FILE
+    assert (program.cached_cubin("a", nvcc, "sm_87"), len(builds)) == (cubin, 1)
+    path.write_bytes(path.read_bytes()[:-1])
+    assert (program.cached_cubin("a", nvcc, "sm_87"), len(builds)) == (cubin, 2)
+    program.cached_cubin("a", nvcc, "sm_110")
+    program.cached_cubin("b", nvcc, "sm_110")
+    assert len(builds) == 4
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(builds, nvcc, caplog):
+    program.cache_folder().touch()
+    assert program.cached_cubin("a", nvcc, "sm_87") == repr(builds[0]).encode()
+    assert "compiled at every start" in caplog.text
+
+
 @pytest.mark.parametrize(("node", "present"), [("nvidia0", True), ("nvgpu", True), ("nvidiactl", False)])
 def test_device_nodes(tmp_path, node, present):
     (tmp_path / node).touch()

@@ -15,12 +15,9 @@ ROWS_AT_ONCE = 4
 
 @helper
 def filter_down(plane: np.ndarray, tops: np.ndarray, down: np.ndarray, first: int, lines: np.ndarray) -> None:
-    """Fills `lines` from output row `first` on, a strip of them all at a time, since they share input rows."""
-    (pitch, step), count, rows = (
-        plane.strides,
-        down.shape[1],
-        range(first, min(first + len(lines), len(tops))),
-    )
+    """Fills `lines` from output row `first` on. They share input rows, so each strip is done for them all."""
+    (pitch, step), count = plane.strides, down.shape[1]
+    rows = range(first, min(first + len(lines), len(tops)))
     in_strips = plane.shape[1] - int64(step > 1)  # a strip would read past the last interleaved sample
     if in_strips < STRIP:
         in_strips = 0
