@@ -38,7 +38,10 @@ class LazyGroup(click.Group):
         "login": "login",
         "password": "password",
         "token": "token",
+        "selftest": "selftest",
+        "support-bundle": "support_bundle",
         "install-detector": "install_detector",
+        "devices": "devices",
         "train": "train",
     },
 )
