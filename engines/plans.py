@@ -33,7 +33,7 @@ class Entry:
         shapes = {name: tuple(map(int, shape)) for name, shape in shapes.items()}
         identity = json.dumps([RECIPE, _digest(model, revision(model)), shapes, platform], sort_keys=True)
         key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-        return cls(_folder(cache_dir) / key, model.resolve(), shapes)
+        return cls(cache_dir / key, model.resolve(), shapes)
 
     def file(self, kind: str) -> Path:
         return self.stem.with_suffix(f".{kind}")
@@ -92,12 +92,12 @@ class Entry:
 
 def wanted(cache_dir: Path) -> bool:
     """Whether any build is waiting."""
-    return any(_folder(cache_dir).glob("*.request"))
+    return any(cache_dir.glob("*.request"))
 
 
 def build_wanted(cache_dir: Path) -> None:
     """Build every plan that a runner has asked for. Each takes up to minutes."""
-    for request in sorted(_folder(cache_dir).glob("*.request")):
+    for request in sorted(cache_dir.glob("*.request")):
         from engines.building import answer
 
         try:
@@ -115,10 +115,6 @@ def revision(model: Path) -> tuple[int, int, int]:
     """What changes when a file is replaced."""
     status = model.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _folder(cache_dir: Path) -> Path:
-    return cache_dir / "plans"
 
 
 @lru_cache(MOST_PLANS)

@@ -27,7 +27,7 @@ def start(gpu, model, tmp_path):
 
 
 def only(tmp_path, kind):
-    (path,) = tmp_path.glob(f"plans/*.{kind}")
+    (path,) = tmp_path.glob(f"*.{kind}")
     return path
 
 
@@ -83,7 +83,7 @@ def test_disagreement_is_remembered_until_its_file_is_deleted(gpu, start, tmp_pa
             "scaler.onnx: its fp32 plan disagrees with ONNX Runtime (y is off by" in engines.fallback_reason
         )
     assert len(gpu.builds) == 2
-    assert not list(tmp_path.glob("plans/*.plan"))
+    assert not list(tmp_path.glob("*.plan"))
     with pytest.raises(EngineError, match="disagrees"):
         start("cuda")
 
@@ -186,7 +186,7 @@ def test_stale_and_damaged_requests_do_not_block_the_queue(gpu, start, model, tm
     gone = write_scaler(tmp_path / "gone.onnx", 5)
     Engines("auto", tmp_path, True).open(gone, SHAPES)
     gone.unlink()
-    (tmp_path / "plans/0.request").write_text('{"model": ')
+    (tmp_path / "0.request").write_text('{"model": ')
     gpu.driver.driver_version += 1
     plans.build_wanted(tmp_path)
     assert not plans.wanted(tmp_path)
@@ -197,12 +197,13 @@ def test_the_cache_is_bounded(gpu, start, tmp_path, monkeypatch):
     monkeypatch.setattr(plans, "MOST_PLANS", 2)
     for batch in range(1, 5):
         assert start(shapes={"x": (batch, 3, 4, 4)})[1].backend == "tensorrt"
-    assert 2 <= len(list(tmp_path.glob("plans/*.plan"))) <= 3
+    assert 2 <= len(list(tmp_path.glob("*.plan"))) <= 3
 
 
-def test_an_unusable_cache_falls_back(gpu, start, tmp_path):
-    (tmp_path / "plans").touch()
-    assert "plans cannot be kept" in start()[0].fallback_reason
+def test_an_unusable_cache_falls_back(gpu, model):
+    engines = Engines("auto", model / "not a folder", build_in_background=True)
+    assert engines.open(model, SHAPES).backend == "onnxruntime"
+    assert "plans cannot be kept" in engines.fallback_reason
 
 
 def test_a_gpu_without_a_usable_tensorrt_says_why(gpu, start, monkeypatch):

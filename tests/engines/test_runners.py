@@ -106,4 +106,4 @@ def test_reopening_on_the_cpu_reuses_the_loaded_model(model, tmp_path):
     first = engines.open(model, SHAPES)
     first.close()
     assert engines.open(model, SHAPES).session is first.session
-    assert not (tmp_path / "plans").exists()
+    assert list(tmp_path.iterdir()) == [model]

@@ -4,17 +4,19 @@ from pathlib import Path
 
 from pydantic import Field
 
-from appliance.settings import Settings
+from appliance.settings import ConfigPath, Settings
 
 INSTALLED_DETECTOR = Path("models/detector.onnx")  # within the data folder
 
 
 class ContentSettings(Settings):
-    detector: Path | None = Field(None, description="A YOLO (v5, v8) or DETR ONNX file that labels shots.")
+    detector: ConfigPath | None = Field(
+        default=None, description="A YOLO (v5, v8) or DETR ONNX file to use instead of the installed one."
+    )
     confidence: float | None = Field(
-        None, gt=0, lt=1, description="The lowest score that counts. By default 0.9 for DETR, 0.4 for YOLO."
+        default=None, gt=0, lt=1, description="The lowest score that counts: 0.9 for DETR, 0.4 for YOLO."
     )
     sample_interval_s: float = Field(
-        1.0, ge=0.04, le=60, description="The time between the frames of a shot that are looked at."
+        default=1.0, ge=0.04, le=60, description="The time between the frames of a shot that are looked at."
     )
-    group_size: int = Field(5, ge=1, le=25, description="How many results LWAP pools into one.")
+    group_size: int = Field(default=5, ge=1, le=25, description="How many results are smoothed into one.")

@@ -10,6 +10,7 @@ from appliance.errors import UserError
 from appliance.shots.content import detr_graph, install
 from appliance.shots.content.objects import ObjectDetector
 from appliance.shots.content.settings import INSTALLED_DETECTOR
+from engines.onnx_runtime import OnnxRunner
 from tests.shots.content.feeds import write_yolo
 
 DEPTH = 16
@@ -33,11 +34,13 @@ def miniature_weights():
         for part in ("fc1", "fc2", *(f"{attention}.{kind}_proj" for kind in ("q", "k", "v", "out"))):
             layers[f"{name}.{part}"] = DEPTH, DEPTH
         layers |= {f"{name}.{part}_layer_norm": (DEPTH,) for part in ("final", attention)}
-    return {
-        f"{layer}.{part}": np.full(shape if part == "weight" else shape[0], 0.01, np.float32)
-        for layer, shape in layers.items()
-        for part in ("weight", "bias", "running_mean", "running_var")
-    }
+    random = np.random.RandomState(0)  # whose stream NumPy never changes
+    weights = {}
+    for layer, shape in layers.items():
+        weights[f"{layer}.weight"] = random.normal(0, np.prod(shape[1:]) ** -0.5, shape)
+        weights[f"{layer}.bias"], weights[f"{layer}.running_mean"] = random.normal(0, 0.01, (2, shape[0]))
+        weights[f"{layer}.running_var"] = random.uniform(2, 3, shape[0])
+    return {name: np.float32(values) for name, values in weights.items()}
 
 
 @pytest.fixture
@@ -60,6 +63,18 @@ def test_the_default_detector_is_converted_and_nothing_else_is_left(hub, tmp_pat
     assert ObjectDetector(installed).shapes == {"pixel_values": (1, 3, 360, 640)}
 
 
+def test_the_graph_computes_what_it_did_when_compared_with_the_reference(tmp_path):
+    """With the published weights, this graph matched the Transformers library. These values guard it."""
+    model = tmp_path / "detr.onnx"
+    model.write_bytes(detr_graph.detr_model(miniature_weights(), 100, 70).SerializeToString())
+    picture = np.float32(np.random.RandomState(1).normal(size=(1, 3, 70, 100)))
+    outputs = OnnxRunner(model, {"pixel_values": picture.shape}).run({"pixel_values": picture})
+    assert outputs["logits"][0, 0, :3].tolist() == pytest.approx([0.11085, -0.73706, 1.04501], abs=1e-4)
+    assert outputs["pred_boxes"][0, 0].tolist() == pytest.approx(
+        [0.38371, 0.49569, 0.56176, 0.41171], abs=1e-4
+    )
+
+
 def test_failures_name_the_remedy_and_keep_the_previous_detector(hub, tmp_path, monkeypatch):
     own = write_yolo(tmp_path / "own.onnx")
     installed = install.install(tmp_path, own)
@@ -78,3 +93,9 @@ def test_failures_name_the_remedy_and_keep_the_previous_detector(hub, tmp_path, 
         install.install(tmp_path, None)
     assert list(installed.parent.iterdir()) == [installed]
     assert installed.read_bytes() == own.read_bytes()
+
+
+def test_positions_are_sines_and_cosines_of_the_row_then_the_column():
+    angles = np.pi * np.array([1, 1 / 100, 1 / 2, 1 / 200])  # the first of 2 rows and of 4 columns
+    expected = np.column_stack([np.sin(angles), np.cos(angles)]).ravel()
+    np.testing.assert_allclose(detr_graph._positions(2, 4, 8)[0, 0], expected, atol=1e-6)
