@@ -4,12 +4,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from appliance.settings import Settings
+from appliance.settings import ConfigPath, Settings
 
 
 class ShotSettings(Settings):
     method: Literal["network", "paper"] = Field(
         "network", description="`network` finds cuts and gradual transitions; `paper` is 2SDS's dHash rule."
+    )
+    model: ConfigPath | None = Field(
+        None, description="For `network`: a file made by `feedscope train shots`, instead of the shipped one."
     )
     hash_distance_bits: int = Field(
         5,

@@ -1,0 +1,1 @@
+"""Turns each thumbnail into the numbers that the network reads. Training and running share this code."""

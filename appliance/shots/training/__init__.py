@@ -1,0 +1,1 @@
+"""Makes the shipped network from a corpus. Nothing here is needed to run it."""
