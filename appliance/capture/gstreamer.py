@@ -45,6 +45,8 @@ class _TimeCodeMeta(ctypes.Structure):
 @cache
 def bindings() -> tuple[Any, Any, Any]:
     """GLib, Gst and GstVideo, ready to use."""
+    # GStreamer loads libunwind. Unless GCC's unwinder is there first, any C++ exception in libsrt aborts.
+    ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
     try:
         import gi
 

@@ -19,7 +19,7 @@ __all__ = ["NoSignal", "frames"]
 
 MAX_BACK_OFF_TICKS = 4
 MAX_BURST_S = 0.25  # how much lost time is made up at full speed
-HOLD_S = 0.5  # a file's picture is shown again this often until its next one is due
+HOLD_S = 0.3  # a file's picture is shown again this often until its next one is due
 
 
 def frames(source: SourceSettings, clock: ClockSettings) -> Feed:
@@ -82,17 +82,17 @@ def _file_frames(source: SourceSettings) -> Feed:
     indexes, shown = itertools.count(), None
     with VideoFile(source.address, scan=source.forced_scan) as video:
         for frame in video:
-            while shown and frame.time_s - shown.time_s > 2 * HOLD_S:
-                step = max(1, round(HOLD_S * shown.format.rate))
-                shown = replace(shown, time_s=shown.time_s + HOLD_S, timecode=shown.timecode + step)
-                yield replace(shown, index=next(indexes))
-            shown = frame
-            yield replace(frame, index=next(indexes))
+            if shown:
+                repeats = range(1, int((frame.time_s - shown.time_s) / HOLD_S))
+                yield from (_again(shown, next(indexes), repeat * HOLD_S) for repeat in repeats)
+            yield replace(shown := frame, index=next(indexes))
     if shown and shown.index == 0:
-        for index in indexes:
-            yield replace(
-                shown, index=index, time_s=float(index / shown.format.rate), timecode=shown.timecode + index
-            )
+        yield from (_again(shown, index, index / float(shown.format.rate)) for index in indexes)
+
+
+def _again(frame: Frame, index: int, later_s: float) -> Frame:
+    timecode = frame.timecode + round(later_s * frame.format.rate)
+    return replace(frame, index=index, time_s=frame.time_s + later_s, timecode=timecode)
 
 
 class Playout:

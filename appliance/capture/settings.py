@@ -20,27 +20,29 @@ class SourceSettings(Settings):
     """A plain string stands for `address`."""
 
     address: str = Field(
-        DEMO,
+        default=DEMO,
         min_length=1,
         max_length=4096,
         repr=False,
         description="demo, a /dev path, decklink://N, a URL, gst:PIPELINE or a file",
     )
-    width: int | None = Field(None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture width")
+    width: int | None = Field(
+        default=None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture width"
+    )
     height: int | None = Field(
-        None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture height"
+        default=None, ge=MIN_SIDE_PX, le=MAX_SIDE_PX, description="Card or demo picture height"
     )
     rate: float | None = Field(
-        None, ge=1, le=MAX_RATE, description="Card or demo frames/s, such as 25, 29.97 or 30000/1001"
+        default=None, ge=1, le=MAX_RATE, description="Card or demo frames/s, such as 25, 29.97 or 30000/1001"
     )
     format: Literal["uyvy", "yuyv", "nv12", "mjpeg"] | None = Field(
-        None, description="The pixel format to ask a card for"
+        default=None, description="The pixel format to ask a card for"
     )
     scan: Literal["auto", "progressive", "top_first", "bottom_first"] = Field(
-        "auto", description="Overrides the source's own label, which some cards get wrong"
+        default="auto", description="Overrides the source's own label, which some cards get wrong"
     )
     timeout_s: float = Field(
-        5.0, ge=0.1, le=60, description="How long a source may stay silent before it is reopened"
+        default=5.0, ge=0.1, le=60, description="How long a source may stay silent before it is reopened"
     )
 
     @model_validator(mode="before")
@@ -120,12 +122,14 @@ class SourceSettings(Settings):
 class ClockSettings(Settings):
     """Time-of-day timecode, for live feeds that carry none of their own."""
 
-    time_zone: str | None = Field(None, description="A name such as Europe/London; the system's if left out")
+    time_zone: str | None = Field(
+        default=None, description="A name such as Europe/London; the system's if left out"
+    )
     offset_s: float = Field(
-        0.0, ge=-86400, le=86400, description="Added to the time of day, to match the house clock"
+        default=0.0, ge=-86400, le=86400, description="Added to the time of day, to match the house clock"
     )
     drop_frame: bool = Field(
-        True, description="Count 29.97 and 59.94 in drop frame, which keeps to the clock"
+        default=True, description="Count 29.97 and 59.94 in drop frame, which keeps to the clock"
     )
 
     @field_validator("time_zone")

@@ -48,9 +48,8 @@ def evaluate(corpus: Path) -> None:
         table.add_row(row, *(str(totals[part][row]) for part in PARTS))
     show(table)
     both = sum(totals.values(), Counter[str]())
-    show(
-        f"{both['checks, ns'] / max(1, both['ordinary: frames']) / 1e6:.3f} ms a frame beyond the pixel operations"
-    )
+    cost_ms = both["checks, ns"] / max(1, both["ordinary: frames"]) / 1e6
+    show(f"{cost_ms:.3f} ms a frame beyond the pixel operations")
 
 
 def _videos(corpus: Path) -> Iterator[tuple[Path, str]]:

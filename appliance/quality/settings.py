@@ -6,12 +6,17 @@ from appliance.settings import Settings
 
 
 class SignalSettings(Settings):
-    black_hold_s: float = Field(2.0, gt=0, le=3600, description="How long black must last")
-    bars_hold_s: float = Field(2.0, gt=0, le=3600, description="How long colour bars must last")
+    black_hold_s: float = Field(default=2.0, gt=0, le=3600, description="How long black must last")
+    bars_hold_s: float = Field(default=2.0, gt=0, le=3600, description="How long colour bars must last")
     freeze_hold_s: float = Field(
-        2.0, gt=0, le=3600, description="How long a moving picture that stopped dead must stay frozen"
+        default=2.0, gt=0, le=3600, description="How long a moving picture that stopped dead must stay frozen"
     )
     still_hold_s: float = Field(
-        5.0, gt=0, le=3600, description="The same for a still that may be meant: a caption, or one cut to"
+        default=5.0,
+        gt=0,
+        le=3600,
+        description="The same for a still that may be meant: a caption, or one cut to",
     )
-    clear_s: float = Field(0.5, gt=0, le=60, description="How long the picture must be sound to end a fault")
+    clear_s: float = Field(
+        default=0.5, gt=0, le=60, description="How long the picture must be sound to end a fault"
+    )

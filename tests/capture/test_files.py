@@ -72,7 +72,9 @@ def test_uhd(tmp_path):
 
 
 def test_grey_keeps_its_levels_and_has_no_colour(tmp_path):
-    frames, _ = read(encode(tmp_path / "a.mkv", "ffv1", ["scale=out_range=pc", "extractplanes=y"]))
+    frames, _ = read(
+        encode(tmp_path / "a.mkv", "ffv1", ["scale=out_range=pc", "format=yuv420p", "extractplanes=y"])
+    )
     summary, original = ReferencePicture(frames[0]).summary(), ReferencePicture(clean()[0]).summary()
     assert summary.luma_mean == pytest.approx(original.luma_mean, abs=1)
     assert (summary.thumbnail[1:] == 128).all()

@@ -27,14 +27,14 @@ def yuv(colours: ArrayLike) -> Doubles:
 
 
 def canvas_from_rgb(picture: NDArray) -> Bytes:
-    return np.asarray(cv2.transform(picture.clip(0, 255).astype(np.uint8), _YUV_FROM_RGB), np.uint8)
+    return cv2.transform(picture.clip(0, 255).astype(np.uint8), _YUV_FROM_RGB)
 
 
 def mottle(seed: int, width: int, height: int, size_px: float) -> NDArray[np.float32]:
     """Smooth noise of about unit strength, in blotches of the given size."""
     shape = math.ceil(height / size_px), math.ceil(width / size_px)
     coarse = np.random.default_rng(seed).standard_normal(shape, np.float32)
-    return np.asarray(cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.float32)
+    return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
 
 
 def write(picture: Bytes, text: str, left: float, baseline: float, height_px: float, colour: Rgb) -> None:
@@ -55,7 +55,7 @@ def with_noise(plane: Bytes, strength: float, seed: int) -> Bytes:
     rows, columns = plane.shape
     top, left = np.random.default_rng(seed).integers(GRAIN_MARGIN_PX, size=2)
     grain = _grain(rows, columns, strength)[top : top + rows, left : left + columns]
-    return np.asarray(cv2.add(plane, grain, dtype=cv2.CV_8U), np.uint8)
+    return cv2.add(plane, grain, dtype=cv2.CV_8U)
 
 
 def draw_strokes(

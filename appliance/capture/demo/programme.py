@@ -69,9 +69,7 @@ class Programme:
         if shown in self.dissolve:
             mix = (shown - self.dissolve.start + 1) / (len(self.dissolve) + 1)
             pairs = zip(self._planes("main", shown), planes, strict=True)
-            planes = tuple(
-                np.asarray(cv2.addWeighted(old, 1 - mix, new, mix, 0), np.uint8) for old, new in pairs
-            )
+            planes = tuple(cv2.addWeighted(old, 1 - mix, new, mix, 0) for old, new in pairs)
         return Frame(
             self.format, planes, index, float(index / self.format.rate), Timecode(index, self.format.rate)
         )
@@ -114,5 +112,4 @@ class Programme:
 
 def _subsample(canvas: Bytes, chroma_shape: tuple[int, int]) -> tuple[Bytes, ...]:
     half = cv2.resize(canvas, chroma_shape[::-1], interpolation=cv2.INTER_AREA)
-    planes = cv2.extractChannel(canvas, 0), cv2.extractChannel(half, 1), cv2.extractChannel(half, 2)
-    return tuple(np.asarray(plane, np.uint8) for plane in planes)
+    return cv2.extractChannel(canvas, 0), cv2.extractChannel(half, 1), cv2.extractChannel(half, 2)

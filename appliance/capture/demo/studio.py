@@ -40,7 +40,7 @@ def _backdrop(width: int, height: int) -> Bytes:
         np.random.default_rng(6).integers((0, 0, 3, 15), (320, 110, 11, 60), (60, 4)).tolist()
     ):
         cv2.circle(lights, (x, y), radius, (level, level, level), cv2.FILLED, cv2.LINE_AA)
-    picture = np.asarray(cv2.add(picture, cv2.resize(cv2.blur(lights, (3, 3)), (width, height))), np.uint8)
+    picture = cv2.add(picture, cv2.resize(cv2.blur(lights, (3, 3)), (width, height)))
     picture[round(0.14 * height) : round(0.86 * height), round(0.06 * width) : round(0.53 * width)] = PANEL
     write(picture, "HALF TIME", 0.09 * width, 0.25 * height, 0.034 * width, INK)
     for row, (name, home, away) in enumerate(STATISTICS):
@@ -140,6 +140,6 @@ def draw_studio(width: int, height: int, time_s: float, seed: int) -> Bytes:
     behind = canvas[top:, left:right]
     plate = _shoot_on_green(right - left, height - top, min(height, width * 9 / 16), time_s, seed)
     opacity = cv2.LUT(cv2.extractChannel(plate, 2), KEY)
-    despilled = cv2.max(plate, (0, 0, 124, 0))  # type: ignore[call-overload]
+    despilled = cv2.max(plate, (0, 0, 124, 0))
     behind[:] = cv2.blendLinear(despilled, behind, opacity, 1 - opacity)
     return canvas

@@ -84,7 +84,8 @@ def offered_formats(fd: int) -> list[str]:
 
 def negotiate(fd: int, source: SourceSettings) -> tuple[raw.v4l2_pix_format, VideoFormat]:
     """A receiver never changes mode by itself: it must be told to take the timings that it sees."""
-    offered = offered_formats(fd)
+    captures = v4l2.read_capabilities(fd).device_caps & raw.Capability.VIDEO_CAPTURE
+    offered = offered_formats(fd) if captures else []
     if not offered:
         raise UserError(
             f"{source.name}: offers no UYVY, YUYV, NV12 or MJPEG; pick one from `feedscope devices`"

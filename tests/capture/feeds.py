@@ -1,0 +1,37 @@
+"""Waiting on live feeds."""
+
+import socket
+import time
+from contextlib import closing
+
+from appliance.capture.live import NoSignal, frames
+from appliance.capture.settings import ClockSettings, SourceSettings
+from appliance.frame import Frame
+
+DEADLINE_S = 30
+
+
+def feed(address, **keywords):
+    return closing(frames(SourceSettings(address=str(address), **keywords), ClockSettings()))
+
+
+def until(items, wanted):
+    deadline_s = time.monotonic() + DEADLINE_S
+    for item in items:
+        if wanted(item):
+            return item
+        assert time.monotonic() < deadline_s, item
+
+
+def picture(items, format=""):
+    return until(items, lambda item: isinstance(item, Frame) and str(item.format).startswith(format))
+
+
+def no_signal(items, cause=""):
+    return until(items, lambda item: isinstance(item, NoSignal) and cause in item.reason)
+
+
+def free_port(kind=socket.SOCK_DGRAM):
+    with socket.socket(type=kind) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -1,0 +1,118 @@
+"""The GStreamer source, against real GStreamer."""
+
+from contextlib import contextmanager
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from appliance.capture import gstreamer
+from appliance.capture.live import NoSignal
+from appliance.capture.settings import SourceSettings
+from appliance.errors import UserError
+from appliance.pixels.reference import ReferencePicture
+from tests.capture.feeds import feed, free_port, no_signal, picture
+
+pytest.importorskip("gi")
+
+
+def pattern(caps, rest="", name="red"):
+    return f"gst:videotestsrc pattern={name} ! video/x-raw,{caps}{rest}"
+
+
+@contextmanager
+def playing(description):
+    Gst = gstreamer.bindings()[1]
+    pipeline = Gst.parse_launch(description)
+    pipeline.set_state(Gst.State.PLAYING)
+    try:
+        yield
+    finally:
+        pipeline.set_state(Gst.State.NULL)
+
+
+@pytest.mark.parametrize("colorimetry", ["bt601", "bt709", "1:3:5:1"])
+@pytest.mark.parametrize("format", ["UYVY", "YUY2", "NV12", "I420", "Y42B", "v210", "RGB"])
+def test_red_is_red_in_every_layout_at_an_odd_size(format, colorimetry):
+    levels = "" if format == "RGB" else f",colorimetry=(string){colorimetry}"
+    caps = f"format={format},width=49,height=33{levels}"
+    with feed(pattern("format=RGB", f" ! videoconvert ! video/x-raw,{caps}")) as items:
+        frame = picture(items, "49x33p")
+    assert np.abs(np.dstack(ReferencePicture(frame).features(1)[:3]).astype(int) - (255, 0, 0)).max() <= 4
+
+
+@pytest.mark.parametrize(("order", "scan"), [("top", "top_first"), ("bottom", "bottom_first")])
+def test_sdi_as_a_decklink_gives_it(order, scan):
+    caps = "format=UYVY,width=720,height=486,framerate=30000/1001,pixel-aspect-ratio=10/11"
+    caps += f",interlace-mode=interleaved,field-order={order}-field-first"
+    stamper = " ! timecodestamper drop-frame=true set-internal-timecode=10:00:59:28"
+    with feed(pattern(caps, stamper)) as items:
+        frames = [picture(items) for _ in range(4)]
+    assert (frames[0].format.scan, frames[0].format.pixel_aspect) == (scan, Fraction(10, 11))
+    assert [str(frame.timecode) for frame in frames] == [
+        "10:00:59;28",
+        "10:00:59;29",
+        "10:01:00;02",
+        "10:01:00;03",
+    ]
+    assert frames[0].timecode.origin == "source"
+
+
+def test_pictures_flagged_as_a_gap_are_no_signal():
+    valve = " ! identity name=card"
+    source = SourceSettings(address=pattern("format=UYVY,width=32,height=32", valve))
+    Gst, build = gstreamer.bindings()[1], gstreamer._build
+
+    def pull_the_cable(identity, buffer):
+        if 2 <= buffer.offset < 4:
+            buffer.mini_object.flags |= Gst.BufferFlags.GAP
+
+    def rigged(source):
+        pipeline = build(source)
+        pipeline.get_by_name("card").connect("handoff", pull_the_cable)
+        return pipeline
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gstreamer, "_build", rigged)
+        items = gstreamer.pipeline_frames(source)
+        assert [isinstance(next(items), NoSignal) for _ in range(5)] == [False, False, True, True, False]
+        items.close()
+
+
+def test_an_srt_sender_that_stops_and_returns():
+    url = f"srt://127.0.0.1:{free_port()}?passphrase=SECRET-SECRET"
+
+    def sender(size):
+        return playing(
+            f"videotestsrc is-live=true ! video/x-raw,width={size},height={size},framerate=25/1 ! "
+            "openh264enc gop-size=10 ! h264parse ! mpegtsmux alignment=7 ! "
+            f'srtsink uri="{url}&mode=listener" wait-for-connection=false'
+        )
+
+    with feed(url, timeout_s=2) as items:
+        with sender(64):
+            first = picture(items, "64x64")
+        assert "SECRET" not in no_signal(items).reason
+        with sender(96):
+            assert picture(items, "96x96").index > first.index
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("gst:nosuchsrc", "nosuchsrc"),
+        ("gst:videotestsrc num-buffers=1", "ended"),
+        ("gst:appsrc", "sent nothing"),
+        ("gst:filesrc location=/nonexistent ! decodebin", "not found"),
+        ("gst:videotestsrc ! video/x-raw,width=8,height=8", "too small"),
+        ("decklink://99", "decklink://99"),
+    ],
+)
+def test_failures_are_one_line(address, cause):
+    with pytest.raises(UserError, match=cause) as caught:
+        list(
+            gstreamer.pipeline_frames(
+                SourceSettings(address=address, timeout_s=0.3 if "appsrc" in address else 5)
+            )
+        )
+    assert "\n" not in str(caught.value)

@@ -1,0 +1,135 @@
+"""URLs, against senders on loopback."""
+
+import functools
+import http.server
+import itertools
+import socket
+import ssl
+import threading
+import time
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+import av
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+from tests.capture.feeds import feed, free_port, no_signal, picture
+from tests.capture.media import encode
+
+LIVE = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
+
+
+@contextmanager
+def sending(url, muxer, size, options=None):
+    """Plays black H.264 in real time, to whoever is there."""
+    stop = threading.Event()
+
+    def send():
+        while not stop.is_set():
+            with suppress(av.FFmpegError), av.open(url, "w", muxer, options or {}) as container:
+                stream = container.add_stream("libx264", 25, options=LIVE, width=size, height=size)
+                black = av.VideoFrame.from_bytes(bytes(4 * size * size), size, size)
+                for black.pts in itertools.takewhile(lambda _: not stop.wait(0.04), itertools.count()):
+                    container.mux(stream.encode(black))
+
+    thread = threading.Thread(target=send, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(10)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "muxer", "listen", "options"),
+    [
+        ("udp", "mpegts", "", {"pkt_size": "188"}),
+        ("rtp", "rtp_mpegts", "", {"pkt_size": "200"}),
+        ("tcp", "mpegts", "?listen=1&listen_timeout=1000", {}),
+    ],
+)
+def test_a_sender_that_stops_and_returns_at_another_size(scheme, muxer, listen, options):
+    url = f"{scheme}://127.0.0.1:{free_port(socket.SOCK_STREAM if listen else socket.SOCK_DGRAM)}"
+    with feed(url, timeout_s=1.5) as items:
+        with sending(url + listen, muxer, 64, options):
+            first = picture(items, "64x64p 25 fps")
+        assert no_signal(items, "check the sender").reason.startswith(url)
+        with sending(url + listen, muxer, 32, options):
+            again = picture(items, "32x32p 25 fps")
+    assert again.index > first.index and again.time_s > first.time_s
+    assert again.timecode.origin == "clock"
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder, context=None):
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(Quiet, directory=folder)
+    ) as server:
+        if context:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
+
+
+def test_hls_plays_but_cannot_name_a_local_file(tmp_path):
+    segment = encode(tmp_path / "a.ts")
+    for name, entry in {"good": "a.ts", "local": f"file:{segment}"}.items():
+        text = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.8,\n{entry}\n#EXT-X-ENDLIST\n"
+        (tmp_path / f"{name}.m3u8").write_text(text)
+    with serving(tmp_path) as port:
+        with feed(f"http://127.0.0.1:{port}/good.m3u8") as items:
+            picture(items)
+            start_s = time.monotonic()
+            assert [picture(items) for _ in range(15)][-1].index == 15 and time.monotonic() - start_s > 0.2
+        with feed(f"http://127.0.0.1:{port}/local.m3u8") as items:
+            assert all(not hasattr(item, "planes") for item in itertools.islice(items, 3))
+
+
+def test_a_failure_shows_no_secret(tmp_path):
+    with serving(tmp_path) as port, feed(f"http://me:SECRET@127.0.0.1:{port}/SECRET?key=SECRET") as items:
+        assert "SECRET" not in no_signal(items, "404").reason
+
+
+def test_a_server_that_never_answers_times_out():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with feed(f"rtsp://127.0.0.1:{server.getsockname()[1]}/main", timeout_s=0.3) as items:
+            no_signal(items, "check the sender")
+        with server.accept()[0] as connection:
+            assert connection.recv(7) == b"OPTIONS"
+
+
+def test_https_needs_a_certificate_that_the_system_trusts(tmp_path, monkeypatch):
+    certificate = self_signed(tmp_path / "server.pem")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate)
+    encode(tmp_path / "a.ts")
+    with serving(tmp_path, context) as port:
+        with feed(f"https://localhost:{port}/a.ts") as items:
+            assert all(not hasattr(item, "planes") for item in itertools.islice(items, 2))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        with feed(f"https://localhost:{port}/a.ts") as items:
+            picture(items, "192x108")
+
+
+def self_signed(path):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
+    builder = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2099, 1, 1)
+    )
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    path.write_bytes(builder.sign(key, SHA256()).public_bytes(Encoding.PEM) + secret)
+    return path
