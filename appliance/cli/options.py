@@ -12,6 +12,11 @@ data_dir_option = click.option(
     default=default_data_dir,
     help="The service's data folder.  [default: ~/.local/share/feedscope]",
 )
+data_dir_override_option = click.option(  # with no default, so that the configuration file's stands
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where everything is kept.  [default: ~/.local/share/feedscope]",
+)
 config_option = click.option(
     "--config",
     "config_path",

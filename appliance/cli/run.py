@@ -5,18 +5,14 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import config_option
+from appliance.cli.options import config_option, data_dir_override_option
 
 
 @click.command("run")
 @click.argument("source", required=False)
 @config_option
 @click.option("--listen", metavar="HOST:PORT", help="The dashboard's address.  [default: 127.0.0.1:8080]")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where everything is kept.  [default: ~/.local/share/feedscope]",
-)
+@data_dir_override_option
 @click.option("--stay-up", is_flag=True, help="Show a bad configuration on the dashboard instead of exiting.")
 def command(
     source: str | None, config_path: Path | None, listen: str | None, data_dir: Path | None, stay_up: bool

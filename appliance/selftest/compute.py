@@ -1,0 +1,119 @@
+"""Checks the pixel operations, the networks and the analyses that are built on them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from appliance.capture.demo.programme import Programme
+from appliance.config import Channel, Config
+from appliance.frame import Layout, VideoFormat
+from appliance.paths import plan_cache
+from appliance.pipeline import Pipeline
+from appliance.pixels.backend import open_cuda, open_pixels
+from appliance.pixels.check import disagreements, operations
+from appliance.pixels.interface import Pixels
+from appliance.pixels.samples import sample_frame
+from appliance.processes.warm_up import warm_up
+from appliance.selftest.box import wants_gpu
+from appliance.selftest.findings import Finding, verdict
+from appliance.shots.results import Boundary
+from engines.backend import Engines
+from engines.onnx_runtime import OnnxRunner
+from engines.referee import disagreement
+from engines.runner import Runner, Shapes
+
+FORMATS = (
+    VideoFormat(1920, 1080, Fraction(50), "uyvy422"),
+    *(VideoFormat(322, 182, Fraction(25), layout) for layout in get_args(Layout)),
+)
+PADDING_BYTES = 6
+FRAMES_AROUND_CUT = 25
+PITCH_TOLERANCE_PX = 5
+NO_GPU = "no GPU is present, or `device` is cpu"
+
+
+def check_pixels(config: Config) -> Iterator[Finding]:
+    wrong = _wrong_operations(open_pixels("cpu"))
+    fault = "; ".join(f"{name} {fault}" for name, fault in wrong.items() if fault)
+    yield verdict("cpu", fault, f"all {len(wrong)} operations match the reference")
+    if not wants_gpu(config):
+        yield Finding("cuda", "skipped", NO_GPU)
+        return
+    for name, fault in _wrong_operations(open_cuda()).items():
+        yield verdict(f"cuda {name}", fault, f"matches the CPU's reference in {len(FORMATS)} formats")
+
+
+def _wrong_operations(pixels: Pixels) -> dict[str, str]:
+    """Every operation's name, with its fault or nothing."""
+    faults = dict.fromkeys(operations(FORMATS[0]), "")
+    for format in FORMATS:
+        for name in disagreements(pixels, *(sample_frame(format, seed, PADDING_BYTES) for seed in (1, 2))):
+            faults[name] = f"differs from the reference on {format} {format.layout}"
+    return faults
+
+
+def check_engines(config: Config) -> Iterator[Finding]:
+    """Builds the plans that are missing, so the service finds them ready."""
+    engines = Engines(config.device, plan_cache(config.data_dir), build_in_background=False)
+    if engines.fallback_reason:
+        yield Finding("tensorrt", "failed", engines.fallback_reason)
+        return
+    for model, shapes in _networks(config):
+        # One for each network, since an Engines keeps only its first reason for falling back.
+        engines = Engines(config.device, plan_cache(config.data_dir), build_in_background=False)
+        with closing(engines.open(model, shapes)) as runner:
+            if wants_gpu(config):
+                fault = engines.fallback_reason or disagreement(runner, model, shapes)
+                yield verdict(model.name, fault, f"{runner.backend} matches ONNX Runtime")
+            else:
+                yield Finding(model.name, "skipped", f"loads in ONNX Runtime; {NO_GPU}")
+
+
+def _networks(config: Config) -> list[tuple[Path, Shapes]]:
+    """Those that the configured channels open, at the shapes they ask for."""
+    opened: list[tuple[Path, Shapes]] = []
+
+    def note(model: Path, shapes: Shapes) -> Runner:
+        if (model, shapes) not in opened:
+            opened.append((model, shapes))
+        return OnnxRunner(model, shapes)
+
+    for channel in config.channels.values():
+        warm_up(channel.with_installed_detector(config.data_dir), open_pixels("cpu"), note)
+    return opened
+
+
+def check_analysis(config: Config) -> Iterator[Finding]:
+    """Two seconds of the demo programme, whose truth is known, through the whole pipeline."""
+    programme, channel = Programme(640, 360), Channel.model_validate("demo")
+    engines = Engines(config.device, plan_cache(config.data_dir), build_in_background=False)
+    pipeline = Pipeline(channel, open_pixels(config.device), engines.open, wait=True)
+    cut = programme.boundaries[0].first
+    frames = map(programme.frame, range(cut - FRAMES_AROUND_CUT, cut + FRAMES_AROUND_CUT))
+    results = [pipeline.analyse(frame) for frame in frames]
+    events = [
+        timed.event for timed in (*(e for result in results for e in result.events), *pipeline.finish())
+    ]
+
+    cuts = [event.first for event in events if isinstance(event, Boundary)]
+    fault = None if cuts == [cut] else f"the demo cuts at frame {cut}, but boundaries were found at {cuts}"
+    yield verdict("shots", fault, "finds the demo's cut on its frame")
+
+    last = results[FRAMES_AROUND_CUT - 1]
+    if last.pitch and last.pitch.homography:
+        error_px = _corner_error_px(last.pitch.homography, programme.homography(cut - 1), programme.format)
+        detail = f"locks on the demo's pitch, {error_px:.1f} pixels off"
+        yield verdict("pitch", None if error_px <= PITCH_TOLERANCE_PX else detail, detail)
+    else:
+        yield Finding("pitch", "failed", "does not lock on the demo's pitch")
+
+
+def _corner_error_px(found: object, truth: object, format: VideoFormat) -> float:
+    """At the picture's bottom corners and its centre, all of which show the ground."""
+    points = np.array([[0, 1, 0.5], [1, 1, 0.5], [1, 1, 1]]) * [[format.width], [format.height], [1]]
+    moved = np.asarray(found) @ np.linalg.solve(np.asarray(truth), points)
+    return float(np.hypot(*(moved / moved[2] - points)[:2]).max())

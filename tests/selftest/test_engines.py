@@ -1,0 +1,34 @@
+"""The shipped networks, on the double of TensorRT."""
+
+import pytest
+
+from appliance.config import Config
+from appliance.paths import plan_cache
+from appliance.selftest.parts import run_checks
+from engines.tensor_rt import TensorRtRunner
+from tests.engines.conftest import gpu  # noqa: F401
+
+pytestmark = pytest.mark.parametrize("gpu", ["10.3"], indirect=True)
+
+
+def outcomes(data_dir):
+    channel = {"source": "demo", "analyses": ["shots"]}
+    config = Config.model_validate({"channels": {"a": channel, "b": channel}, "data_dir": data_dir})
+    return {finding.subject: finding.outcome for _, finding in run_checks(config, ["engines"])}
+
+
+def test_plans_are_built_ahead_and_compared_on_every_run(gpu, tmp_path, monkeypatch):  # noqa: F811
+    found = outcomes(tmp_path)
+    assert set(found.values()) == {"ok"}
+    assert len(gpu.builds) == len(found) == len(list(plan_cache(tmp_path).rglob("*.plan")))
+    right = TensorRtRunner.run
+    monkeypatch.setattr(
+        TensorRtRunner, "run", lambda *given: {k: 2 * v + 9 for k, v in right(*given).items()}
+    )
+    assert outcomes(tmp_path) == dict.fromkeys(found, "failed")
+    assert len(gpu.builds) == len(found)
+
+
+def test_a_network_that_falls_back_to_the_cpu_fails(gpu, tmp_path):  # noqa: F811
+    gpu.refuse.add("build_serialized_network")
+    assert outcomes(tmp_path)["shots.onnx"] == "failed"
