@@ -50,8 +50,13 @@ class LazyGroup(click.Group):
 def feedscope(context: click.Context) -> None:
     """Logs shots, flags keyed pictures, tracks the soccer pitch and raises signal alarms."""
     if context.invoked_subcommand != "train":
-        for pool in THREAD_POOLS:  # channels and files run side by side, so pools would only get in the way
-            os.environ.setdefault(pool, "1")
+        use_one_thread_per_library()
+
+
+def use_one_thread_per_library() -> None:
+    """Channels and files run side by side, so thread pools would only get in each other's way."""
+    for pool in THREAD_POOLS:
+        os.environ.setdefault(pool, "1")
 
 
 def complain(error: Exception | str) -> None:

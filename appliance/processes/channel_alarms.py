@@ -23,7 +23,7 @@ FAULT_MESSAGES = {"black": "The picture is black", "freeze": "The picture is fro
 class ChannelAlarms:
     def __init__(self, channel: str, outbox: Outbox, when_keyed: bool) -> None:
         self._channel, self._outbox, self._when_keyed = channel, outbox, when_keyed
-        self._no_signal = Condition(outbox.post, channel, "no_signal", hold_s=0, release_s=1)
+        self._no_signal = Condition(outbox.post, channel, "no_signal", hold_s=0, release_s=3)
         self._format = Condition(outbox.post, channel, "format_change", hold_s=0, release_s=10)
         self._drops = Condition(
             outbox.post, channel, "dropped_frames", hold_s=2 * DROP_WINDOW_S, release_s=10

@@ -13,7 +13,7 @@ from appliance.supervisor.journal import ERROR, INFO, Journal
 from appliance.supervisor.life import python_command
 
 STUCK_S = 4  # silent for this long, a process counts as unhealthy
-STALL_S = 10  # and for this long, it is killed
+STALL_S = 8  # and for this long, it is killed
 FIRST_DELAY_S, MAX_DELAY_S = 0.25, 30
 STEADY_S = 20  # a process that worked for this long is no longer one that keeps failing
 READ_BYTES = 65536

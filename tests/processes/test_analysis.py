@@ -49,6 +49,9 @@ class Rig:
             if analysed:
                 self.analysis.step()
 
+    def lose_frame(self):
+        self.now_s, self._index = self.now_s + 0.04, self._index + 1
+
     def wait(self, seconds, reason=None):
         for _ in range(round(seconds * 10)):
             self.now_s += 0.1
@@ -85,7 +88,7 @@ def test_a_pulled_cable_raises_an_alarm_within_a_second_and_leaves_a_gap_in_the_
     (alarm,) = alarms.active(rig.database)
     assert "unplugged" in alarm["message"] and alarm["has_evidence"]
     rig.wait(5, "unplugged")
-    rig.play(range(50, 100), size=(426, 240))
+    rig.play(range(50, 130), size=(426, 240))
     assert (rig.status.state, rig.status.dropped, rig.standing) == ("live", 0, ["format_change"])
     later, earlier = search(rig.database)
     assert later["opening"] == "start" and later["started_at"] - earlier["ended_at"] > 5
@@ -139,7 +142,7 @@ def test_a_short_stall_costs_no_frame_and_a_long_one_is_counted(rig):
 
 def test_only_lasting_drops_raise_an_alarm(rig):
     for number in range(0, 400, 2):
-        rig.play([number % 200], analysed=False)
+        rig.lose_frame()
         rig.play([number % 200 + 1])
         assert number > 250 or "dropped_frames" not in rig.standing
     assert "dropped_frames" in rig.standing

@@ -74,8 +74,8 @@ def test_a_hung_process_is_reported_then_killed(watched):
     os.kill(pid, signal.SIGSTOP)
     os.waitid(os.P_PID, pid, os.WSTOPPED)
     child.watch(0)
-    child.watch(9)
-    assert (child.status(9).pid, child.status(9).healthy) == (pid, False)
+    child.watch(7)
+    assert (child.status(7).pid, child.status(7).healthy) == (pid, False)
     settle(child, 11, healthy=False)
     assert child.failure == "probe stalled"
 

@@ -1,0 +1,1 @@
+"""`scripts/benchmark`: each feature beside its reference, timed in one run."""

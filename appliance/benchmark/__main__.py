@@ -1,0 +1,43 @@
+"""The command."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from appliance.cli.main import use_one_thread_per_library
+from appliance.errors import UserError
+
+PARTS = ("pixels", "files", "live")
+
+
+@click.command()
+@click.option("--only", multiple=True, type=click.Choice(PARTS), help="Run this part; may be repeated.")
+@click.option(
+    "--clip",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Footage to time on.  [default: the demo programme]",
+)
+@click.option("--seconds", default=15.0, show_default=True, help="How long each live feed runs.")
+@click.option("--feed", default="", help="Run only the live feeds whose names start with this.")
+def main(only: tuple[str, ...], clip: Path | None, seconds: float, feed: str) -> None:
+    """Time the pixel operations, file analysis and the live service, each beside its reference."""
+    use_one_thread_per_library()
+    from appliance.benchmark import files, live, pixels
+    from appliance.benchmark.footage import Footage
+
+    with TemporaryDirectory() as scratch:
+        footage = Footage(Path(scratch), clip)
+        parts = {
+            "pixels": pixels.benchmark,
+            "files": lambda: files.benchmark(footage),
+            "live": lambda: live.benchmark(footage, seconds, feed),
+        }
+        try:
+            for name in only or PARTS:
+                parts[name]()
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+
+
+main(prog_name="scripts/benchmark")

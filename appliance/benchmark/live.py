@@ -1,0 +1,145 @@
+"""The real service on looping files, watched through its API."""
+
+import json
+import re
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from appliance.access import tokens
+from appliance.benchmark.footage import HD, STANDARDS, Footage, Standard
+from appliance.benchmark.timing import FEEDSCOPE, show
+from appliance.config import ANALYSES
+from appliance.errors import UserError
+from appliance.paths import ADDRESS_FILE
+
+SETTLE_S = 5
+START_LIMIT_S = 300
+PICTURES_PER_S = 25
+
+
+class Feed(NamedTuple):
+    name: str
+    standard: Standard
+    uncompressed: bool = False
+    viewers: int = 1
+    channels: int = 1
+    analyses: tuple[str, ...] = ANALYSES
+
+
+FEEDS = (
+    *(Feed(f"{standard.name} H.264", standard) for standard in STANDARDS),
+    Feed(f"{HD.name} UYVY", HD, uncompressed=True, viewers=3),
+    Feed(
+        f"4 x {HD.name} UYVY, shots and signal", HD, True, viewers=0, channels=4, analyses=("shots", "signal")
+    ),
+)
+
+
+class Api:
+    def __init__(self, data_dir: Path) -> None:
+        self._url = (data_dir / ADDRESS_FILE).read_text()
+        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        self._opener.addheaders = [
+            ("Authorization", f"Bearer {tokens.create(data_dir, 'benchmark', 'viewer')}")
+        ]
+
+    def get(self, path: str) -> bytes:
+        with self._opener.open(f"{self._url}/api/v1/{path}", timeout=30) as reply:
+            return reply.read()
+
+    def system(self) -> dict[str, Any]:
+        return json.loads(self.get("system"))
+
+    def watch(self, until_s: float) -> int:
+        """Pull pictures with their overlays as the dashboard does, and count them."""
+        sequence, pictures = 0, 0
+        while (asked_s := time.monotonic()) < until_s:
+            reply = self.get(f"pictures?channels=0&width=960&layers=points&after={sequence}")
+            if shown := re.search(rb'"sequence": ?(\d+)', reply):
+                sequence, pictures = int(shown[1]), pictures + 1
+            time.sleep(max(0, asked_s + 1 / PICTURES_PER_S - time.monotonic()))
+        return pictures
+
+
+def benchmark(footage: Footage, seconds: float, prefix: str) -> None:
+    headings = (
+        "Feed",
+        "First frame s",
+        "Frames",
+        "Dropped",
+        "Late",
+        "Viewers x pictures/s",
+        "MB per channel",
+    )
+    rows = [(feed.name, *_run(feed, footage, seconds)) for feed in FEEDS if feed.name.startswith(prefix)]
+    show(f"Live, {seconds:g} s each. Late is more than one frame time after arrival", headings, rows)
+
+
+def _run(feed: Feed, footage: Footage, seconds: float) -> list[str]:
+    path = footage.uyvy(feed.standard) if feed.uncompressed else footage.h264(feed.standard)
+    channels, viewers = feed.channels, feed.viewers
+    config = {"channels": {str(n): {"source": str(path), "analyses": feed.analyses} for n in range(channels)}}
+    started_s = time.monotonic()
+    with _service(config) as api, ThreadPoolExecutor() as pool:
+        first_frame_s = time.monotonic() - started_s
+        time.sleep(SETTLE_S)
+        before = _totals(api)
+        watching = [pool.submit(api.watch, time.monotonic() + seconds) for _ in range(viewers)]
+        time.sleep(seconds)
+        frames, dropped, late = (now - then for now, then in zip(_totals(api), before, strict=True))
+        pids = [process["pid"] for process in api.system()["processes"] if ":" in process["name"]]
+        megabytes = sum(map(_proportional_mb, pids)) / channels
+        pictures = min((viewer.result() for viewer in watching), default=0)
+    seen = f"{viewers} x {pictures / seconds:.0f}" if viewers else ""
+    return [
+        f"{first_frame_s:.1f}",
+        f"{frames}",
+        f"{dropped}",
+        f"{late / frames:.2%}",
+        seen,
+        f"{megabytes:.0f}",
+    ]
+
+
+@contextmanager
+def _service(config: dict[str, Any]) -> Iterator[Api]:
+    """Yields once a frame has been analysed."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "config.yaml").write_text(json.dumps(config))
+        run = [str(FEEDSCOPE), "run", "--config", "config.yaml", "--data-dir", ".", "--listen", "127.0.0.1:0"]
+        with subprocess.Popen(
+            run, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as service:
+            try:
+                yield _once_analysing(folder, service)
+            finally:
+                service.terminate()
+
+
+def _once_analysing(data_dir: Path, service: subprocess.Popen) -> Api:
+    deadline_s, api = time.monotonic() + START_LIMIT_S, None
+    while service.poll() is None and time.monotonic() < deadline_s:
+        with suppress(OSError):
+            api = api or Api(data_dir)
+            if _totals(api)[0]:
+                return api
+        time.sleep(0.05)
+    raise UserError("the service did not start; see what `feedscope run` says")
+
+
+def _totals(api: Api) -> list[int]:
+    channels = api.system()["channels"]
+    return [sum(channel[count] for channel in channels) for count in ("frames", "dropped", "late")]
+
+
+def _proportional_mb(pid: int) -> float:
+    """Memory that processes share is divided between them."""
+    return int(re.findall(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]) / 1024
