@@ -15,16 +15,11 @@ from appliance.pitch.view import View
 from appliance.pixels.interface import Probes, Tree
 
 MOST_PIXELS = 20_000  # of each class
-CONTRAST_REACH = 0.003  # picture widths
+
 CLICK_DEVIATION = 0.003
 WORST_CLICK = 0.02
 UNKNOWN_CAMERA = np.array([1.0, 1.0, 0.05, 1.0, 50.0, 50.0, 20.0, 0.02])
 TRIAL_DISTANCE_M, TRIAL_TILT = 70.0, -0.25
-
-
-def contrast_reach_px(raster: Raster) -> int:
-    """For classing a whole picture, where a line's width is not known."""
-    return max(round(CONTRAST_REACH * raster.width), 2)
 
 
 def tree_from_marks(view: View, marks: Marks, colour_only: bool) -> Tree:
@@ -45,11 +40,10 @@ def tree_from_marks(view: View, marks: Marks, colour_only: bool) -> Tree:
 def features_under(view: View, mask: Bytes) -> Bytes:
     pixels = np.argwhere(mask)[:, ::-1]
     if len(pixels) < SMALLEST_LEAF:
-        raise UserError(
-            f"the pitch marks miss the {view.full_raster.width}x{view.full_raster.height} picture: mark grass and lines inside it"
-        )
+        size = f"{view.full_raster.width}x{view.full_raster.height}"
+        raise UserError(f"the pitch marks miss the {size} picture: mark grass and lines inside it")
     centres = pixels[:: math.ceil(len(pixels) / MOST_PIXELS)].astype(np.float32)
-    reach_px = np.full(len(centres), contrast_reach_px(view.raster), np.int32)
+    reach_px = np.full(len(centres), view.reach_px, np.int32)
     both_ways = [
         Probes(centres, np.tile(way, (len(centres), 1)), reach_px, 0) for way in np.eye(2, dtype=np.float32)
     ]

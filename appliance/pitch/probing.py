@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.frame import Bytes
 from appliance.pitch.camera import Array, project
@@ -13,7 +14,7 @@ from appliance.pitch.view import View
 from appliance.pixels.interface import Probes, Tree
 
 MOST_PROBES = 320
-PROBE_REACH = 0.010  # picture widths to either side
+STRAIGHTNESS = 0.0010  # picture widths by which three neighbouring finds may bend and still be one line
 SOFTNESS = 0.0012  # picture widths by which a lens and a codec spread a line on each side
 SHUTTER = 0.5  # the share of a frame's movement that smears it
 PAINT_DEVIATION = 0.0012  # picture widths: mostly the true pitch's departure from a flat, exact one
@@ -27,8 +28,8 @@ class Placement:
     widths_px: Array  # how wide the paint may look
 
 
-def place_probes(view: View, pose: Array, pitch: Pitch, movement: Array) -> Placement:
-    """`movement` is how far the picture has shifted since the last, in view coordinates."""
+def place_probes(view: View, pose: Array, pitch: Pitch, movement: Array, reach: float) -> Placement:
+    """`movement` is how far the picture shifted in a frame, and `reach` how far to look, in picture widths."""
     raster, (points_m, along) = view.raster, pitch.samples
     projected = project(pose, points_m)
     shown = np.flatnonzero(raster.shows(projected, 0.004))
@@ -39,29 +40,37 @@ def place_probes(view: View, pose: Array, pitch: Pitch, movement: Array) -> Plac
     normals = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T)[:, None]
     widths_px = abs((aside * normals).sum(axis=1)) + SHUTTER * abs(normals @ (movement * raster.scale))
     widths_px += 2 + 2 * SOFTNESS * raster.width
-    half_length = max(round(PROBE_REACH * raster.width), 8)
+    half_length = max(round(reach * raster.width), 8)
     reach_px = np.minimum(widths_px / 2 + 1.5, half_length).astype(np.int32)
     centres = raster.to_pixels(projected[shown])
     probes = Probes(centres.astype(np.float32), normals.astype(np.float32), reach_px, half_length)
     return Placement(probes, points_m, widths_px)
 
 
-def sight_paint(view: View, placement: Placement, tree: Tree, by_brightness: bool) -> Array:
+def sight_paint(view: View, placement: Placement, tree: Tree, paper: bool) -> Array:
     """A sighting for each probe that crosses paint."""
     probes, raster = placement.probes, view.raster
     if not len(probes.centres):
         return sightings(*[np.empty((0, 2))] * 3, PAINT_DEVIATION)
     labels, luma = view.picture.probe_classes(tree, probes)
-    offsets = line_centres(
-        labels, luma, probes.centres, probes.directions, placement.widths_px, by_brightness
-    )
-    found = np.isfinite(offsets)
+    offsets = line_centres(labels, luma, probes.centres, probes.directions, placement.widths_px, not paper)
+    found = in_line(offsets, max(STRAIGHTNESS * raster.width, 1.0) + paper)
     directions = probes.directions[found]
     normals = directions * raster.scale
     seen = raster.to_view(probes.centres[found] + offsets[found, None] * directions)
     return sightings(
         placement.ground_m[found], seen, normals / np.hypot(*normals.T)[:, None], PAINT_DEVIATION
     )
+
+
+def in_line(offsets_px: Array, tolerance_px: float) -> NDArray[np.bool_]:
+    """Finds that line up with two neighbours, as paint does and legs, crowds and noise do not."""
+    steps = np.diff(offsets_px)
+    middles = (abs(np.diff(steps)) < tolerance_px) & (abs(steps[1:]) < 2 * tolerance_px)
+    kept = np.zeros(len(offsets_px), bool)
+    for place in range(3):
+        kept[place : place + len(middles)] |= middles
+    return kept
 
 
 def warm_up() -> None:

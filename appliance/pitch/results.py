@@ -1,7 +1,10 @@
 """What the pitch tracker says about each picture."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from appliance.pixels.interface import Tree
 
 State = Literal["searching", "locked", "coasting"]
 Homography = tuple[tuple[float, ...], ...]
@@ -33,3 +36,5 @@ class PitchUpdate:
     camera: Camera | None = None  # None while searching
     homography: Homography | None = None  # pitch metres to pixels; None when graphics would not be drawn
     line_points: tuple[tuple[float, float], ...] = ()  # where paint was found, in pixels
+    tree: "Tree | None" = field(default=None, compare=False, repr=False)  # the CART in use; label 1 is line
+    reach_px: int = 0  # what `Picture.classify` needs with it

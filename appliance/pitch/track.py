@@ -4,68 +4,99 @@ This is an iterated Kalman filter. Optical flow measures each move, so the filte
 """
 
 import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from appliance.pitch.camera import AIM, LOG_FOCAL, PAN, TILT, Array, to_ground
 from appliance.pitch.flow import follow_flow
 from appliance.pitch.markings import Pitch
-from appliance.pitch.probing import Placement, place_probes, sight_paint
+from appliance.pitch.probing import place_probes, sight_paint
 from appliance.pitch.solver import Estimate, fit, spread
 from appliance.pitch.view import View
-from appliance.pixels.interface import Tree
+from appliance.pixels.interface import Probes, Tree
 
-TOLERANCES = 0.010, 0.006, 0.004, 0.004  # picture widths
+# Distances in the picture are in picture widths.
+NEAR_REACH, FAR_REACH = 0.010, 0.035  # of a probe, to either side
 ON_PAINT = 0.003
-SECOND_LOOK = 0.003  # probe again if the paint was typically this far from the prediction
-UNMEASURED_MOVE = np.array([0.01, 0.005, 0.001, 0.01])  # pan and tilt in picture widths, roll, zoom
+MOST_LOOKS = 3
+LEAST_SUPPORT, FEWEST_INLIERS = 0.3, 12
+UNMEASURED_MOVE = np.array([0.01, 0.005, 0.001, 0.01])  # pan, tilt, roll and zoom, in one frame
 FLOW_BIAS = 0.03  # of a move, from rolling shutter and smear
 # Each new part of the pitch says more about where the camera stands, and errs in its own way. So position
-# and distortion loosen as the view travels, by this much for a picture width, and less with each one.
-SURVEY_DEVIATIONS = np.array([0.5, 1.0, 0.4])
-SURVEY_WIDTHS = 1.0
+# and distortion loosen as the view travels: by this much over one picture width, and less with each one.
+SURVEY_DEVIATIONS_M = np.array([0.5, 1.0, 0.4])
 DISTORTION_DEVIATION = 0.04
-LEAST_SUPPORT, FEWEST_INLIERS = 0.3, 12
+# Markings can come into view farther from their prediction than a probe reaches. While many are missing,
+# look farther now and then, with the pose loosened, and keep the result if it finds clearly more.
+FULL_SUPPORT, FAR_LOOK_FRAMES, CLEARLY_MORE = 0.88, 4, 1.08
+SECOND_THOUGHTS = np.array([0.02, 0.01, 0.003, 0.03, 1.0, 2.0, 0.7, 0.02])
 
 
-class Track:
-    def __init__(self, view: View, estimate: Estimate, pitch: Pitch, paper: bool = False) -> None:
-        self.estimate, self._pitch, self._paper = estimate, pitch, paper
-        self._index, self._small = view.index, None if paper else view.small_luma
-        self._aim_step = np.zeros(4)
-        self._travel_widths = 0.0
-        self.flowed = True  # whether this picture was seen to follow from the last
-        self.inliers = np.empty((0, 2))  # where paint was found on the markings, in view coordinates
-        self.support = 0.0  # the share of the probes that found it
-        self.spread = math.inf  # the expected error over the visible pitch, in picture widths
-        self.placement: Placement
+@dataclass(frozen=True)
+class Fix:
+    """A pose and what the paint said of it."""
+
+    estimate: Estimate
+    probes: Probes
+    inliers: Array  # where paint was found on the markings, in view coordinates
+
+    @property
+    def support(self) -> float:
+        """The share of the probes that found paint where it should be."""
+        return len(self.inliers) / max(len(self.probes.centres), 1)
 
     @property
     def on_paint(self) -> bool:
         return self.support >= LEAST_SUPPORT and len(self.inliers) >= FEWEST_INLIERS
 
-    def advance(self, view: View, tree: Tree) -> None:
-        """Moves to this picture, or settles on it if it is the one on which the track began."""
-        before, frames = self.estimate.pose, view.index - self._index
-        prior, movement = self._predict(view, frames) if frames else (self.estimate, np.zeros(2))
-        pose = prior.pose
-        for _ in range(3):
-            self.placement = place_probes(view, pose, self._pitch, movement)
-            rows = sight_paint(view, self.placement, tree, by_brightness=not self._paper)
-            self.estimate, misses = fit(pose, rows, prior, TOLERANCES)
-            correction, pose = self.estimate.pose - pose, self.estimate.pose
-            if shift_widths(correction, pose) < SECOND_LOOK:
-                break
-        self.inliers = rows[misses < ON_PAINT, 3:5]
-        self.support = len(self.inliers) / max(len(self.placement.ground_m), 1)
-        if not self.on_paint:  # what little was found is more likely players than paint
-            self.estimate = prior
-        ground_m = to_ground(self.estimate.pose, view.raster.grid(8, 6))
-        self.spread = spread(self.estimate, ground_m[self._pitch.holds(ground_m)])
-        self._index, self._aim_step = view.index, (self.estimate.pose - before)[AIM] / max(frames, 1)
 
-    def _predict(self, view: View, frames: int) -> tuple[Estimate, Array]:
-        pose, flow = self.estimate.pose, None
+class Track:
+    def __init__(self, view: View, estimate: Estimate, pitch: Pitch, tree: Tree, paper: bool = False) -> None:
+        self._pitch, self._paper = pitch, paper
+        self._index, self._small = view.index, None if paper else view.small_luma
+        self._aim_step, self._movement = np.zeros(4), np.zeros(2)  # in the last frame
+        self._travel = 0.0
+        self.flowed = True  # whether this picture was seen to follow from the last
+        self._settle(view, tree, estimate)
+
+    @property
+    def pose(self) -> Array:
+        return self.fix.estimate.pose
+
+    def advance(self, view: View, tree: Tree) -> None:
+        before, frames = self.pose, view.index - self._index
+        if frames:
+            self._settle(view, tree, self._predict(view, frames))
+            self._index, self._aim_step = view.index, (self.pose - before)[AIM] / frames
+
+    def _settle(self, view: View, tree: Tree, prior: Estimate) -> None:
+        fix = self._measure(view, tree, prior, NEAR_REACH)
+        if fix.support < FULL_SUPPORT and view.index % FAR_LOOK_FRAMES == 0 and not self._paper:
+            wider = self._measure(view, tree, prior.loosened(prior.pose, SECOND_THOUGHTS), FAR_REACH)
+            if wider.support > max(CLEARLY_MORE * fix.support, 2 * LEAST_SUPPORT) and len(
+                wider.inliers
+            ) > len(fix.inliers):
+                fix = wider
+        # Off the paint, what little was found is more likely to be players.
+        self.fix = fix if fix.on_paint else replace(fix, estimate=prior)
+        ground_m = to_ground(self.pose, view.raster.grid(8, 6))
+        self.spread = spread(self.fix.estimate, ground_m[self._pitch.holds(ground_m)])
+
+    def _measure(self, view: View, tree: Tree, prior: Estimate, reach: float) -> Fix:
+        pose = prior.pose
+        for _ in range(MOST_LOOKS):
+            placement = place_probes(view, pose, self._pitch, self._movement, reach)
+            rows = sight_paint(view, placement, tree, self._paper)
+            estimate, misses = fit(pose, rows, prior, (1.2 * reach, 0.6 * reach, 0.4 * reach, 0.4 * reach))
+            settled = reach == NEAR_REACH and shift(estimate.pose - pose, pose) < ON_PAINT
+            pose, reach = estimate.pose, NEAR_REACH
+            if settled:
+                break
+        return Fix(estimate, placement.probes, rows[misses < ON_PAINT, 3:5])
+
+    def _predict(self, view: View, frames: int) -> Estimate:
+        pose, flow = self.pose, None
         if self._small:
             flow = follow_flow(self._small[0], *view.small_luma, pose)
             self._small = view.small_luma
@@ -73,17 +104,17 @@ class Track:
         per_width = np.exp(-pose[LOG_FOCAL] * np.array([1, 1, 0, 0]))
         if flow:
             moved, deviations, movement = flow
-            deviations = deviations + FLOW_BIAS * shift_widths(moved - pose, pose) * per_width
+            deviations = deviations + FLOW_BIAS * shift(moved - pose, pose) * per_width
+            self._movement = movement / frames
         else:  # the paper's prediction: carry on as between the last two pictures
             moved = pose + np.concatenate([self._aim_step * frames, np.zeros(4)])
-            deviations, movement = UNMEASURED_MOVE * per_width * frames, np.zeros(2)
-        travel = shift_widths(moved - pose, pose)
-        self._travel_widths += travel
-        survey = SURVEY_DEVIATIONS / (1 + self._travel_widths / SURVEY_WIDTHS)
-        slow = np.append(survey, DISTORTION_DEVIATION) * math.sqrt(travel)
-        return self.estimate.loosened(moved, np.concatenate([deviations, slow])), movement / frames
+            deviations = UNMEASURED_MOVE * per_width * frames
+        travel = shift(moved - pose, pose)
+        self._travel += travel
+        slow = np.append(SURVEY_DEVIATIONS_M / (1 + self._travel), DISTORTION_DEVIATION) * math.sqrt(travel)
+        return self.fix.estimate.loosened(moved, np.concatenate([deviations, slow]))
 
 
-def shift_widths(change: Array, pose: Array) -> float:
+def shift(change: Array, pose: Array) -> float:
     """Roughly how far a change of aim moves the picture."""
     return math.hypot(change[PAN], change[TILT]) * math.exp(pose[LOG_FOCAL]) + abs(change[LOG_FOCAL]) / 2

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from appliance.errors import UserError
@@ -24,7 +25,7 @@ from appliance.pitch.settings import Marks, PitchSettings
 from appliance.pitch.solver import Estimate
 from appliance.pitch.track import Track
 from appliance.pitch.view import View
-from appliance.pixels.interface import Picture, Tree
+from appliance.pixels.interface import Picture
 from engines.runner import OpenRunner
 
 log = logging.getLogger(__name__)
@@ -59,14 +60,11 @@ class PitchTracker:
         self._time_s: float | None = None
         self._coasted_s = self._opacity = 0.0
         self._locked_frames = 0
-
-    @property
-    def tree(self) -> Tree:
-        """The CART in use, for `Picture.classify`."""
-        return self._learner.tree
+        self._suspect = False
+        self._usual_support = 0.0  # before any suspicion, so that a dissolve cannot lower it step by step
 
     def analyse(self, picture: Picture, suspect: bool, cut: bool) -> PitchUpdate:
-        """`suspect`: this picture may begin a new shot. `cut`: a recent one is now known to have."""
+        """`suspect`: a cut or transition may be under way. `cut`: a recent one is now certain."""
         view = View(picture)
         elapsed_s = self._settings.fade_s if self._time_s is None else view.time_s - self._time_s
         self._time_s = view.time_s
@@ -75,7 +73,8 @@ class PitchTracker:
         if self._track:
             self._follow(self._track, view, suspect or cut, elapsed_s)
         if not self._paper:
-            self._look_afresh(view, suspect)
+            self._look_afresh(view, new_shot=cut or (suspect and not self._suspect))
+        self._suspect = suspect
         if self._track and self._state == "locked":
             self._learn(self._track, view)
         return self._report(view, elapsed_s)
@@ -84,12 +83,11 @@ class PitchTracker:
         """Grass and lines replace the learned CART, until marks without them; points replace the camera."""
         view = View(picture)
         tree = tree_from_marks(view, marks, colour_only=self._paper) if marks.lines else None
-        if marks.points:
-            self._begin(
-                Track(view, camera_from_points(view.full_raster, marks.points), self._pitch, self._paper)
-            )
+        camera = camera_from_points(view.full_raster, marks.points) if marks.points else None
         if tree or not self._paper:
             self._learner.marked = tree
+        if camera:
+            self._begin(self._new_track(view, camera))
 
     def finish(self) -> None:
         self._search.close()
@@ -99,7 +97,7 @@ class PitchTracker:
     def _state(self) -> State:
         if self._track is None:
             return "searching"
-        return "locked" if self._track.on_paint and self._track.spread < LOCKED_SPREAD else "coasting"
+        return "locked" if self._track.fix.on_paint and self._track.spread < LOCKED_SPREAD else "coasting"
 
     def _apply_first_marks(self, picture: Picture, marks: Marks) -> None:
         self._first_marks = None
@@ -110,76 +108,85 @@ class PitchTracker:
                 raise
             log.error("%s", error)  # a live channel's other analyses go on
 
+    def _new_track(self, view: View, camera: Estimate) -> Track:
+        return Track(view, camera, self._pitch, self._learner.marked or FIRST_TREE, self._paper)
+
     def _begin(self, track: Track) -> None:
         self._track, self._coasted_s, self._locked_frames = track, 0.0, 0
+        self._usual_support = track.fix.support
         self._learner.forget()
         self._search.abandon()
 
     def _follow(self, track: Track, view: View, maybe_cut: bool, elapsed_s: float) -> None:
-        support = track.support
-        track.advance(view, self.tree)
+        track.advance(view, self._learner.tree)
         if self._state == "locked":
             self._coasted_s = 0.0
             self._schedule.restart()
-            lost = maybe_cut and track.support < SUPPORT_ACROSS_CUT * support
+            lost = maybe_cut and track.fix.support < SUPPORT_ACROSS_CUT * self._usual_support
         else:
-            contradicted = not track.on_paint and len(track.placement.ground_m) >= CONTRADICTING_PROBES
+            contradicted = not track.fix.on_paint and len(track.fix.probes.centres) >= CONTRADICTING_PROBES
             self._coasted_s += elapsed_s * (CONTRADICTED_HASTE if contradicted else 1)
             adrift = self._coasted_s >= self._settings.coast_s or track.spread > LOST_SPREAD
-            lost = maybe_cut or not (track.flowed or track.on_paint) or adrift
+            lost = maybe_cut or not (track.flowed or track.fix.on_paint) or adrift
         if lost:
             self._track, self._opacity = None, 0.0
             self._schedule.restart()
+        elif not maybe_cut:
+            self._usual_support = track.fix.support
 
-    def _look_afresh(self, view: View, suspect: bool) -> None:
-        if suspect and not self._track:
-            self._search.abandon()
+    def _look_afresh(self, view: View, new_shot: bool) -> None:
+        if new_shot and not self._track:
             self._schedule.restart()
         urgent = self._state != "locked"
-        wanted = urgent or (self._track and self._track.support < SURE_SUPPORT)
+        wanted = urgent or (self._track and self._track.fix.support < SURE_SUPPORT)
         if wanted and self._search.idle and searchable(view) and self._schedule.due(view.time_s, urgent):
             self._searched = view
             self._search.start(
                 partial(search, *view.shrunk(SEARCH_WIDTH_PX), self._pitch, positions(self.memory))
             )
         if (found := self._search.collect()) and self._searched:
-            self._consider(Track(self._searched, found, self._pitch), view)
+            self._consider(self._new_track(self._searched, found), view)
 
     def _consider(self, track: Track, view: View) -> None:
         """Brings a search's camera up to this picture, and takes it if the paint still agrees."""
         track.advance(view, self._learner.marked or FIRST_TREE)
-        held = self._track.support if self._track and self._state == "locked" else 0.0
-        if track.flowed and track.on_paint and track.support > CLEARLY_BETTER * held:
+        held = self._track.fix.support if self._track and self._state == "locked" else 0.0
+        if track.flowed and track.fix.on_paint and track.fix.support > CLEARLY_BETTER * held:
             self._begin(track)
 
     def _learn(self, track: Track, view: View) -> None:
-        self._learner.study(view, track.placement.probes)
+        self._learner.study(view, track.fix.probes)
         self._locked_frames += 1
         if self._locked_frames % REMEMBER_FRAMES == 0:
-            self.memory = remembered(self.memory, track.estimate.pose)
+            self.memory = remembered(self.memory, track.pose)
 
     def _confidence(self, track: Track) -> float:
         """From DRAWN_CONFIDENCE up while locked. Coasting lowers it to 0 at the point of giving up."""
         precision = max(1 - track.spread / LOST_SPREAD, 0)
         if self._state == "locked":
-            return min(precision, DRAWN_CONFIDENCE + track.support / 2)
+            return min(precision, DRAWN_CONFIDENCE + track.fix.support / 2)
         return min(precision, 0.8 * (1 - self._coasted_s / self._settings.coast_s))
 
     def _report(self, view: View, elapsed_s: float) -> PitchUpdate:
-        raster, track = view.full_raster, self._track
-        update = partial(
-            PitchUpdate, view.index, raster.width, raster.height, raster.pixel_aspect, self._state
-        )
+        raster, track, update = view.full_raster, self._track, view.blank_update(self._learner.tree)
         if track is None:
-            return update()
-        confidence, pose = self._confidence(track), track.estimate.pose
+            return update
+        confidence, pose = self._confidence(track), track.pose
         fade = max(elapsed_s, 1e-3) / self._settings.fade_s if self._settings.fade_s else 1.0
         self._opacity = min(
             max(self._opacity + (fade if confidence >= DRAWN_CONFIDENCE else -fade), 0.0), 1.0
         )
         homography = best_homography(pose, raster, self._pitch) if self._opacity else None
-        points = tuple((x, y) for x, y in raster.to_pixels(track.inliers).round(1).tolist())
-        return update(confidence, self._opacity, to_camera(pose), homography, points)
+        points = tuple((x, y) for x, y in raster.to_pixels(track.fix.inliers).round(1).tolist())
+        return replace(
+            update,
+            state=self._state,
+            confidence=confidence,
+            opacity=self._opacity,
+            camera=to_camera(pose),
+            homography=homography,
+            line_points=points,
+        )
 
 
 def searchable(view: View) -> bool:

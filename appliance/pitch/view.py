@@ -6,9 +6,11 @@ import numpy as np
 
 from appliance.frame import Bytes
 from appliance.pitch.camera import Raster
-from appliance.pixels.interface import Picture
+from appliance.pitch.results import PitchUpdate
+from appliance.pixels.interface import Picture, Tree
 
 FLOW_WIDTH_PX = 384
+CONTRAST_REACH = 0.003  # picture widths
 
 
 class View:
@@ -20,6 +22,17 @@ class View:
         if frame.field_row is not None:
             self.raster = Raster(width, height, aspect, 0.25 - frame.field_row / 2)
             self.full_raster = Raster(width, 2 * height, 2 * aspect)
+
+    @property
+    def reach_px(self) -> int:
+        """For the contrast feature, where a line's width is not known."""
+        return max(round(CONTRAST_REACH * self.raster.width), 2)
+
+    def blank_update(self, tree: Tree | None) -> PitchUpdate:
+        full = self.full_raster
+        return PitchUpdate(
+            self.index, full.width, full.height, full.pixel_aspect, tree=tree, reach_px=self.reach_px
+        )
 
     def shrunk(self, width_px: int) -> tuple[Bytes, Raster]:
         raster = self.raster.resized(width_px)

@@ -19,9 +19,9 @@ ON_HALFWAY = np.array([0.3, 0.1, 0.015, 0.5, 2, 14, 5, 0.03])
 REMEMBERED = np.array([0.3, 0.1, 0.015, 0.5, 0.4, 0.8, 0.3, 0.03])
 USUAL_SETBACK_M, USUAL_HEIGHT_M = 30.0, 16.0
 AS_GOOD = 0.96  # a known position is taken if it scores this share of a free one's score
-FEWEST_STROKES = 50
+FEWEST_STROKES = 45
 FINALISTS = 30
-FINE_PX = 14, 10, 8, 6, 5, 4, 4
+FINE_PX = 16, 14, 12, 10, 9, 8
 STROKE_DEVIATION = 3 * PIXEL
 
 

@@ -5,23 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.pitch.camera import POSITION, Array, project, to_ground
+from appliance.pitch.camera import POSITION, Array, X, Y, project, to_ground
 from appliance.pitch.markings import SAMPLE_SPACING_M, Pitch
 from appliance.pitch.search.matching import match
 from appliance.pitch.search.paint import PIXEL, STROKE_POINTS, Paint
 from appliance.pitch.solver import SIGHTING_SIZE, Estimate, spread
 
-TOLERANCE = 4.0 * PIXEL
-SEEN_WITHIN_PX = 3.0
+TOLERANCE = 7.0 * PIXEL  # real pitches are neither flat nor exactly their stated size
+SEEN_WITHIN_PX = 4.0
 RUN_OFF_M = 12.0  # grass may reach this far past the lines
 UNSEEN_COST = 0.4  # far lines are often too faint to see, so their absence counts for less than paint
 GOAL_DEPTHS_M, GOAL_HALF_WIDTH_M, GOAL_HEIGHT_M = (-0.3, 3.0), 4.3, 2.8  # with room for the net's stays
 RIVAL_APART_M = 3.0
 
 LEAST_SCORE = 0.7
-MOST_DOUBT, LITTLE_DOUBT = 0.6, 0.35
+MOST_DOUBT, LITTLE_DOUBT, UNUSUAL_DOUBT = 0.6, 0.35, 0.2
 CLOSEST_RIVAL, DISTANT_RIVAL = 0.85, 0.65
-LARGEST_SPREAD = 15 * PIXEL
+MOST_DOUBT_AND_RIVAL = 1.2
+LARGEST_SPREAD = 34 * PIXEL  # as loose as the centre circle and the halfway line leave a pose
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Evidence:
     unexplained: float  # of other paint, inside the pitch
     seen: float  # of markings that have a ridge on them
     unseen: float
+    unusual: bool  # whether the camera stands where few do
     misplaced: float  # the share of visible pitch that is not field, plus that of field far outside the pitch
 
     @property
@@ -51,7 +53,9 @@ class Evidence:
 
 
 def convincing(winner: Evidence, rival: float, estimate: Estimate, paint: Paint, pitch: Pitch) -> bool:
-    if winner.score < LEAST_SCORE or winner.doubt > MOST_DOUBT or rival > CLOSEST_RIVAL:
+    if winner.score < LEAST_SCORE or winner.doubt > MOST_DOUBT:
+        return False
+    if rival > min(CLOSEST_RIVAL, MOST_DOUBT_AND_RIVAL - winner.doubt):
         return False
     return spread(estimate, visible_ground(winner.pose, paint, pitch)[1]) < LARGEST_SPREAD
 
@@ -67,7 +71,9 @@ def rival_share(ranked: list[Evidence], paint: Paint, pitch: Pitch) -> float:
     if ranked[0].score <= 0 or not len(points):
         return 1.0
     for other in ranked[1:]:
-        if not np.median(np.hypot(*(to_ground(other.pose, points) - ground_m).T)) < RIVAL_APART_M:
+        elsewhere_m = to_ground(other.pose, points)
+        apart_m = (np.median(np.hypot(*(elsewhere_m - turn * ground_m).T)) for turn in (1, -1))
+        if not any(distance_m < RIVAL_APART_M for distance_m in apart_m):
             return other.score / ranked[0].score
     return 0.0
 
@@ -85,7 +91,13 @@ def weigh(pose: Array, paint: Paint, pitch: Pitch) -> Evidence:
     stray = pitch.holds(ground_m, -0.5) & (rows[:, 7] == 0) & ~behind_goal(pose, ground_m, pitch)
     stroke = STROKE_POINTS * PIXEL
     lengths = explained * stroke, paint.strokes[stray, 4].sum() * stroke, *seen_and_unseen(pose, paint, pitch)
-    return Evidence(pose, rows[rows[:, 7] > 0], *lengths, misplaced(pose, paint, pitch))
+    return Evidence(pose, rows[rows[:, 7] > 0], *lengths, unusual(pose, pitch), misplaced(pose, paint, pitch))
+
+
+def unusual(pose: Array, pitch: Pitch) -> bool:
+    """Neither along a side, within 65 m, nor behind a goal. Close-ups can pass for wide views from such places."""
+    x, y = abs(pose[X]), abs(pose[Y])
+    return not (y < 15 or (x < pitch.length_m / 2 and y < pitch.width_m / 2 + 65))
 
 
 def behind_goal(pose: Array, ground_m: Array, pitch: Pitch) -> NDArray[np.bool_]:

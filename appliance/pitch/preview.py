@@ -1,0 +1,27 @@
+"""What an operator's marks would give, shown before they are applied."""
+
+from dataclasses import replace
+
+from appliance.pitch.camera import to_camera
+from appliance.pitch.homography import best_homography
+from appliance.pitch.markings import Pitch
+from appliance.pitch.marks import camera_from_points, tree_from_marks
+from appliance.pitch.results import PitchUpdate
+from appliance.pitch.settings import Marks, PitchSettings
+from appliance.pitch.view import View
+from appliance.pixels.interface import Picture
+
+
+def preview(picture: Picture, settings: PitchSettings, marks: Marks) -> PitchUpdate:
+    """The CART from grass and lines, and the camera from the points alone. Raises UserError for unusable marks."""
+    view = View(picture)
+    update = view.blank_update(
+        tree_from_marks(view, marks, settings.method == "paper") if marks.lines else None
+    )
+    if not marks.points:
+        return update
+    pose = camera_from_points(view.full_raster, marks.points).pose
+    homography = best_homography(pose, view.full_raster, Pitch(settings.length_m, settings.width_m))
+    return replace(
+        update, state="locked", confidence=1.0, opacity=1.0, camera=to_camera(pose), homography=homography
+    )
