@@ -9,7 +9,8 @@ import numpy as np
 from appliance.frame import Bytes, Frame
 from appliance.pixels import interface as spec
 from appliance.pixels.cells import Measures
-from appliance.pixels.cpu.colours import label_picture, label_samples, luma_change, probe_samples
+from appliance.pixels.cpu.colours import luma_change
+from appliance.pixels.cpu.labels import LUMA, label_picture, label_samples, probe_samples
 from appliance.pixels.cpu.noise import noise_map
 from appliance.pixels.cpu.resample import resize_into, resized
 from appliance.pixels.cpu.sums import cell_sums_of
@@ -30,11 +31,11 @@ class CpuPicture(BasePicture):
         return label_picture(*self.frame.yuv, tuple(self._matrix), tree.nodes, abs(reach_px))
 
     def probe_features(self, probes: Probes) -> Bytes:
-        return np.stack(list(self._sample(probes)[:4]), axis=-1).reshape(*probes.shape, 4)
+        return np.stack(list(self._sample(probes)[:LUMA]), axis=-1).reshape(*probes.shape, 4)
 
     def probe_classes(self, tree: Tree, probes: Probes) -> tuple[Bytes, Bytes]:
         samples = self._sample(probes)
-        return label_samples(samples, tree.nodes).reshape(probes.shape), samples[4].reshape(probes.shape)
+        return label_samples(samples, tree.nodes).reshape(probes.shape), samples[LUMA].reshape(probes.shape)
 
     def _sample(self, probes: Probes) -> Bytes:
         return probe_samples(*self.frame.yuv, tuple(self._matrix), probes.table, probes.half_length)

@@ -4,11 +4,17 @@ Each entry point has one signature, so it is compiled (or read from the cache) w
 and never in the middle of a feed.
 """
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba import extending, njit, types
 from numba.core import cgutils
+
+HERE = Path(__file__).parent
+SOURCES = [*sorted(HERE.glob("*.py")), HERE.parent / "interface.py", HERE.parent / "levels.py"]
+SOURCES_CHECKSUM = zlib.crc32(b"".join(source.read_bytes() for source in SOURCES))
 
 PLANE = types.Array(types.uint8, 2, "A", readonly=True)  # any strides: padded, interleaved or one field
 INDICES = types.Array(types.int32, 1, "C", readonly=True)
@@ -24,7 +30,12 @@ helper: Callable[[Callable], Any] = njit(**{**OPTIONS, "no_cpython_wrapper": Tru
 
 
 def compiled(*arguments: types.Type) -> Callable[[Callable], Callable]:
-    return njit([arguments], cache=True, nogil=True, **OPTIONS)
+    def compile_or_load(function: Callable) -> Callable:
+        # numba's cache watches only the function's own file, and would miss a changed helper or constant.
+        function.__qualname__ += f"_{SOURCES_CHECKSUM:08x}"
+        return njit([arguments], cache=True, nogil=True, **OPTIONS)(function)
+
+    return compile_or_load
 
 
 @intrinsic
