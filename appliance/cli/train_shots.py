@@ -21,11 +21,11 @@ from appliance.errors import UserError
 @click.option(
     "--examples",
     type=click.IntRange(1, 100_000),
-    default=7000,
+    default=5500,
     show_default=True,
     help="Programmes to generate, of 120 kB of memory each.",
 )
-@click.option("--steps", type=click.IntRange(20), default=14_000, show_default=True, help="Optimiser steps.")
+@click.option("--steps", type=click.IntRange(20), default=11_000, show_default=True, help="Optimiser steps.")
 def command(corpus: Path, out: Path, seed: int, examples: int, steps: int) -> None:
     """Train the shot detector on CORPUS. The defaults made the shipped model."""
     if not (find_spec("torch") and find_spec("onnx")):

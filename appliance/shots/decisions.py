@@ -10,7 +10,7 @@ from appliance.shots.results import Boundary, BoundaryKind
 GRADUAL_KINDS = (DISSOLVE, FADE, WIPE)
 CUT_DELAY_FRAMES = AGES[1]
 CUT_PROBABILITY = 0.5
-GRADUAL_PROBABILITY = 0.93  # some frame of a transition must reach this
+GRADUAL_PROBABILITY = 0.95  # some frame of a transition must reach this
 UNDER_WAY_PROBABILITY = 0.35  # and its other frames this
 DOUBT_PROBABILITY = 0.05  # above this a frame waits for a later opinion
 PATIENCE_S = 0.55  # but no longer than this

@@ -9,13 +9,15 @@ from appliance.settings import ConfigPath, Settings
 
 class ShotSettings(Settings):
     method: Literal["network", "paper"] = Field(
-        "network", description="`network` finds cuts and gradual transitions; `paper` is 2SDS's dHash rule."
+        default="network",
+        description="`network` finds cuts and gradual transitions; `paper` is 2SDS's dHash rule.",
     )
     model: ConfigPath | None = Field(
-        None, description="For `network`: a file made by `feedscope train shots`, instead of the shipped one."
+        default=None,
+        description="For `network`: a file made by `feedscope train shots`, instead of the shipped one.",
     )
     hash_distance_bits: int = Field(
-        5,
+        default=5,
         ge=0,
         le=63,
         description="For `paper`: adjacent hashes that differ in more bits than this are a cut.",

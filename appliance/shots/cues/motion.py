@@ -17,6 +17,7 @@ SHIFTS_Y, SHIFTS_X = 2 * REACH_Y + 1, 2 * REACH_X + 1
 PATCH_WIDTH = BLOCK_WIDTH + 2  # a block and a border of one cell
 PATCH_CELLS = (BLOCK_HEIGHT + 2) * PATCH_WIDTH
 SHIFT_COST = 0.75  # in a flat area, prefer standing still
+SHIFT_HANDICAP = 0.12  # and in a busy one, a near match to a chance one far away
 NOISE_ENERGY = 0.5 * BLOCK_CELLS
 
 # Every inner loop here runs across the blocks, which is what lets the compiler vectorise it.
@@ -47,15 +48,17 @@ def _search(new: Floats, old: Floats, shifts: Floats) -> None:
                 for lane in range(lanes):
                     wanted[lane] = new[y * HALF_WIDTH + lane % ACROSS * width + x]
                 for dy in range(SHIFTS_Y):
-                    window, cost = windows[((y + dy) * span + x) * ACROSS :], costs[dy]
+                    window, total = windows[((y + dy) * span + x) * ACROSS :], costs[dy]
                     for lane in range(lanes):
-                        cost[lane] += abs(wanted[lane] - window[lane])
+                        total[lane] += abs(wanted[lane] - window[lane])
         for across in range(ACROSS):
             least, best_y, best_x = np.float32(1e9), 0, 0
             for dy in range(SHIFTS_Y):
                 for dx in range(SHIFTS_X):
-                    if costs[dy, dx * ACROSS + across] < least:
-                        least, best_y, best_x = costs[dy, dx * ACROSS + across], dy, dx
+                    handicap = 1 + SHIFT_HANDICAP * (abs(dy - REACH_Y) + abs(dx - REACH_X))
+                    cost = costs[dy, dx * ACROSS + across] * np.float32(handicap)
+                    if cost < least:
+                        least, best_y, best_x = cost, dy, dx
             shifts[0, down * ACROSS + across] = 2 * (best_y - REACH_Y)
             shifts[1, down * ACROSS + across] = 2 * (best_x - REACH_X)
 

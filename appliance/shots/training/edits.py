@@ -20,7 +20,6 @@ OVERLAPS = {  # the kind, the shortest and longest time in seconds, and how ofte
     transitions.pan: (NOTHING, 0.3, 2.5, 5),
 }
 SHARE_OF_CUTS, SHARE_THROUGH_BLANK = 0.55, 0.12
-VISIBLE_CHANGE = 0.3  # two pictures nearer than this share of their contrast make no clear boundary
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Editor:
         chance, body = self._chance, Edit.of(new[head:])
         if how == "blank":
             return self._through_blank(old[1:], new[:head], body)
-        clear = _change(old[len(old) // 2], new[head // 2]) > VISIBLE_CHANGE
+        clear = _differ_clearly(old[len(old) // 2], new[head // 2])
         if how != "cut":
             return [Edit.of(how(chance, old[1:], new[:head]), OVERLAPS[how][0] if clear else UNSURE), body]
         if chance.happens(0.15):
@@ -158,8 +157,10 @@ class Editor:
         return camera.film(clip, numbers, path, self._grade, chance.uniform(0.1, 1))
 
 
-def _change(one: np.ndarray, other: np.ndarray) -> float:
-    return float(np.abs(one - other).sum(axis=0).mean() / (max(one[0].std(), other[0].std()) + 8))
+def _differ_clearly(one: np.ndarray, other: np.ndarray) -> bool:
+    """Where they do not, a boundary looks no different from a caption or a gesture."""
+    change = np.abs(one - other).sum(axis=0) / (max(one[0].std(), other[0].std()) + 8)
+    return bool(change.mean() > 0.3 and np.median(change) > 0.15)
 
 
 def excerpt(chance: Chance, clip: Clip, count: int) -> Edit:

@@ -16,7 +16,7 @@ BATCH = 8
 LEARNING_RATE, WEIGHT_DECAY = 2.5e-3, 0.08
 KIND_WEIGHTS = torch.tensor([1.0, 3.0, 1.0, 1.0, 1.0])  # a cut is a single frame among many
 AGE_WEIGHTS = torch.tensor([0.6, 1.5, 0.8, 0.6])  # decisions rest mostly on age 7
-CUE_NOISE = 0.05  # in standard deviations, so that no decision hangs on a fine difference
+CUE_NOISE = 0.08  # in standard deviations, so that no decision hangs on a fine difference
 
 
 def fit(examples: Sequence[Example], steps: int, seed: int, track: Callable[[range], Iterable[int]]) -> Model:

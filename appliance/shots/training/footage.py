@@ -10,8 +10,8 @@ import numpy as np
 from appliance.capture.files import VideoFile
 from appliance.frame import Bytes
 from appliance.paths import write_output
+from appliance.pixels.backend import open_pixels
 from appliance.pixels.interface import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH
-from appliance.pixels.reference import ReferencePixels
 from appliance.shots.corpus import TrueBoundary, Video
 
 HEIGHT, WIDTH = 2 * THUMBNAIL_HEIGHT, 2 * THUMBNAIL_WIDTH
@@ -51,7 +51,7 @@ def _worth(shot: Clip) -> float:
 def decoded(video: Video, cache: Path) -> Clip:
     stored = cache / f"{video.path.name}.npz"
     if not stored.exists():
-        pixels, pictures, rate = ReferencePixels(), [], 0.0
+        pixels, pictures, rate = open_pixels("cpu"), [], 0.0
         with VideoFile(video.path) as frames:
             for frame in frames:
                 pictures.append(pixels.load(frame.first_field()).resized(WIDTH, HEIGHT))
