@@ -83,7 +83,7 @@ def _load(data: bytes, path: Path) -> tuple[Any, dict[Keys, int]]:
         line = data.count(b"\n", 0, error.position) + 1
         raise UserError(f"{path}: line {line}: is not UTF-8 text; save the file as UTF-8") from None
     except yaml.MarkedYAMLError as error:
-        raise UserError(redact(f"{path}: {_describe_syntax(error)}")) from None
+        raise UserError(redact(f"{path}: {_describe_syntax(error, data)}")) from None
     except RecursionError:
         raise UserError(f"{path}: is nested more than {MAX_DEPTH} deep; check its brackets") from None
 
@@ -110,12 +110,14 @@ def _mistake_at(node: yaml.Node | yaml.Event, problem: str) -> yaml.MarkedYAMLEr
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
-def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
+def _describe_syntax(error: yaml.MarkedYAMLError, data: bytes) -> str:
     text = f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
     if type(error) is yaml.MarkedYAMLError:
         return text
     if "'\\t'" in text:
         return f"{text}; use spaces, not tabs"
+    if "\N{NO-BREAK SPACE}".encode() in data:
+        return f"{text}; the file has no-break spaces, as pasted text may: retype them"
     if error.context_mark:
         text += f" ({error.context} from line {error.context_mark.line + 1})"
     return f"{text}; check the indentation, the space after each colon, and quotes"

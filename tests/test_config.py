@@ -64,6 +64,7 @@ def test_a_block_whose_lines_are_all_commented_out_takes_its_defaults():
         ),
         ("channels:\n  a:\n    source:", "line 3: channels.a.source: has no address"),
         ("channels:\n  - name: a", "line 1: channels: should be a block of indented"),
+        ("device:\N{NO-BREAK SPACE}cpu\nchannels: {a: demo}", "no-break spaces"),
         ("channels:\n\ta: demo", "use spaces, not tabs"),
         ("channels:\n  a: demo\n b: demo", "line 3: expected <block end>"),
         ("channels: !!python/name:os.system x", "line 1: the tag"),
