@@ -21,7 +21,7 @@ from appliance.pixels.samples import sample_frame, sample_probes
 from appliance.pixels.trees import tree_from_fitted
 
 LAYOUTS: tuple[Layout, ...] = ("yuv420p", "uyvy422")
-ROUNDS, CALLS_PER_ROUND = 5, 8
+ROUNDS, CALLS_PER_ROUND = 5, 20
 TREE_DEPTH, REACH_PX, PROBES, PROBE_HALF_LENGTH = 8, 4, 600, 24
 Work = Callable[[Picture, Picture], object]  # on a picture and the one before it
 

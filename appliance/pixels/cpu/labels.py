@@ -7,6 +7,7 @@ from appliance.pixels.cpu.colours import CONVERSION, convert, convert_row, full_
 from appliance.pixels.cpu.compiled import FLOAT_TABLE, PLANE, TABLE, Pointer, compiled, helper, row
 
 CONTRAST, LUMA = 3, 4  # rows of features, after the three colours
+FEATURE, THRESHOLD, LEFT, RIGHT, LABEL = range(5)  # columns of Tree.nodes
 RUN_LENGTH = 2048
 
 
@@ -69,15 +70,26 @@ def label_run(
     pending[0], top = 0, 0
     while top >= 0:
         node, reached = row(nodes, pending[top]), row(masks, top)
-        if node[0] < 0:
-            label = uint8(node[4])
+        if node[FEATURE] < 0:
+            label = uint8(node[LABEL])
             for x in range(count if label else 0):
                 labels[x] |= reached[x] & label
             top -= 1
-        elif node[1] < 0:
-            pending[top] = node[3]
+        elif node[THRESHOLD] < 0:
+            pending[top] = node[RIGHT]
+        elif nodes[node[LEFT], FEATURE] < 0 and nodes[node[RIGHT], FEATURE] < 0:
+            # About half of the forks have two leaves, and one pass serves all three nodes.
+            values, threshold = row(features, node[FEATURE]), uint8(node[THRESHOLD])
+            low, high = uint8(nodes[node[LEFT], LABEL]), uint8(nodes[node[RIGHT], LABEL])
+            for x in range(count if low or high else 0):
+                labels[x] |= reached[x] & (low if values[first + x] <= threshold else high)
+            top -= 1
         else:
-            values, threshold, lefts = row(features, node[0]), uint8(node[1]), row(masks, top + 1)
+            values, threshold, lefts = (
+                row(features, node[FEATURE]),
+                uint8(node[THRESHOLD]),
+                row(masks, top + 1),
+            )
             any_left = any_right = uint8(0)
             for x in range(count):
                 left = reached[x] if values[first + x] <= threshold else uint8(0)
@@ -85,12 +97,12 @@ def label_run(
                 lefts[x], reached[x] = left, right
                 any_left, any_right = uint8(any_left | left), uint8(any_right | right)
             if any_right:
-                pending[top], pending[top + 1] = node[3], node[2]
+                pending[top], pending[top + 1] = node[RIGHT], node[LEFT]
                 top += int64(any_left != 0)
             else:
                 for x in range(count):
                     reached[x] = lefts[x]
-                pending[top] = node[2]
+                pending[top] = node[LEFT]
 
 
 @helper
