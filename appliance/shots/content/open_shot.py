@@ -9,6 +9,7 @@ from appliance.shots.content.selection import Selection
 from appliance.shots.content.settings import ContentSettings
 from appliance.shots.content.stills import Candidates, Still
 
+SETTLING_S = 0.4  # a gradual transition often lingers faintly after the frame that is taken for its last
 REFRESH_GROWTH = 4  # the thumbnail is announced again after 1, 4, 16... samples
 
 
@@ -19,23 +20,30 @@ class OpenShot:
         self.selection = Selection(settings.group_size)
         self.stand_in: Glimpse | None = None  # the thumbnail while there is no sample
         self._opening = opening
+        self._steady = settings.method == "steady"
         self._interval_s = settings.sample_interval_s
         self._candidates = Candidates()
         self._samples = 0
-        self._sampled_at_s = -math.inf
+        self._due = 0.0, -math.inf  # the next sample comes this long after this time, in seconds
         self._refresh_at_samples = 1
         self._announced: Shot | None = None
 
     def see(self, glimpse: Glimpse) -> bool:
         """Take in a frame that certainly comes before the closing transition. True if it is a sample."""
-        if self.stand_in is None or self.stand_in.index < self.clean_from:
+        if glimpse.index < self.clean_from:
+            self.stand_in, self._due = glimpse, (SETTLING_S, glimpse.time_s)
+            return False
+        if (
+            self.stand_in is None
+            or self.stand_in.index < self.clean_from
+            or (glimpse.whole and not self._samples)
+        ):
             self.stand_in = glimpse
-        due = has_elapsed(self._interval_s, self._sampled_at_s, glimpse.time_s)
-        if not (due and glimpse.whole and glimpse.index >= self.clean_from):
+        if not (glimpse.whole and has_elapsed(*self._due, glimpse.time_s)):
             return False
         self._candidates.offer(glimpse)
         self._samples += 1
-        self._sampled_at_s = glimpse.time_s
+        self._due = self._interval_s, glimpse.time_s
         return True
 
     def news(self, recognised: bool) -> tuple[Shot, ...]:
@@ -62,6 +70,8 @@ class OpenShot:
     def _described(self, last: int | None) -> Shot:
         found = self.selection.representative()
         labels = found.labels if found else {}
+        if self._steady:
+            labels = self.selection.steady(labels)
         still = found.still if found and labels else self._candidates.best()
         if still is None and self.stand_in:
             still = Still(self.stand_in)

@@ -1,7 +1,7 @@
 """2SDS's smoothing (length-weighted average pooling) and selection of one result for a shot."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -20,7 +20,7 @@ class Recognition:
         return sum(self.labels.values())
 
 
-def count_labels(labels: Iterable[str]) -> dict[str, int]:
+def count_labels(labels: Iterable[str] | Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0])))
 
 
@@ -44,8 +44,12 @@ class Selection:
         self._group: list[Recognition] = []
         self._class_counts: Counter[int] = Counter()
         self._sharpest: dict[int, Recognition] = {}
+        self._results = 0
+        self._sightings: Counter[str] = Counter()
 
     def add(self, result: Recognition) -> None:
+        self._results += 1
+        self._sightings.update(result.labels.keys())
         self._group.append(result)
         if len(self._group) == self._group_size:
             pooled, self._group = pool(self._group), []
@@ -63,3 +67,11 @@ class Selection:
             key=lambda result: (abs(len(result.labels) - mean), -result.still.sharpness),
             default=None,
         )
+
+    def steady(self, labels: dict[str, int]) -> dict[str, int]:
+        """The classes found in most results, counted as in `labels`.
+
+        The paper's weights favour the frame with the most in it, which is often one with a false detection.
+        """
+        lasting = (label for label, sightings in self._sightings.items() if 2 * sightings > self._results)
+        return count_labels({label: labels.get(label, 1) for label in lasting})

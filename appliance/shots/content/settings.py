@@ -1,6 +1,7 @@
 """Settings for describing shots."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -12,6 +13,10 @@ INSTALLED_DETECTOR = Path("models/detector.onnx")  # within the data folder
 class ContentSettings(Settings):
     detector: ConfigPath | None = Field(
         default=None, description="A YOLO (v5, v8) or DETR ONNX file to use instead of the installed one."
+    )
+    method: Literal["steady", "paper"] = Field(
+        default="steady",
+        description="`steady` lists what is in most of a shot; `paper` what is in one frame, as in 2SDS.",
     )
     confidence: float | None = Field(
         default=None, gt=0, lt=1, description="The lowest score that counts: 0.9 for DETR, 0.4 for YOLO."

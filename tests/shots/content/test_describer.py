@@ -111,6 +111,15 @@ def test_a_slow_detector_skips_samples_and_still_labels_the_open_shot(model):
     assert live.boxes == ()
 
 
+@pytest.mark.parametrize(("method", "label"), [("steady", "class-3"), ("paper", "class-9")])
+def test_only_the_papers_method_can_report_a_passing_class(model, method, label):
+    chosen = ShotDescriber(
+        ContentSettings(detector=model, method=method), lambda *_: BrightnessRunner(), True
+    )
+    (shot,) = closed(play(chosen, [95] * 25 + [35] * 50))
+    assert shot.labels == {label: 1}
+
+
 def test_the_thumbnail_is_the_sharpest_typical_frame():
     random = np.random.default_rng(0)
     sharp, graphic = (
@@ -122,6 +131,12 @@ def test_the_thumbnail_is_the_sharpest_typical_frame():
     (shot,) = closed(play(describer(), [luma for luma in seconds for _ in range(25)]))
     assert (shot.thumbnail_frame // 25, shot.labels) == (3, {})
     assert decoded(shot).shape == (180, 320)
+
+
+def test_the_faint_tail_of_a_dissolve_is_not_the_thumbnail():
+    lumas = [50] * 10 + [MIXED] * (10 + 5) + [90] * 20
+    shots = closed(play(describer(), lumas, [Boundary("dissolve", 10, 19)], lag=8))
+    assert lumas[shots[1].thumbnail_frame] == 90
 
 
 def test_a_fade_at_the_very_start_and_shots_made_only_of_transition():

@@ -41,3 +41,11 @@ def test_broken_frames_and_a_stray_extra_object_are_smoothed_away():
 def test_labels_read_most_first():
     labels = count_labels(["sports ball", "person", "person", "bench", "person"])
     assert spell_labels(labels) == "person 3, bench, sports ball"
+
+
+def test_steady_labels_are_in_more_than_half_of_the_results():
+    selection = Selection(5)
+    for objects in ("pb", "ppppxx", "ppppppbx", "pb"):
+        selection.add(Recognition(count_labels(objects), SimpleNamespace(sharpness=0)))
+    assert selection.representative().labels == {"p": 4, "x": 2}
+    assert selection.steady({"p": 4, "x": 2}) == {"p": 4, "b": 1}
