@@ -36,7 +36,7 @@ class Converter:
     def convert(
         self, picture: av.VideoFrame, pixel_aspect: Fraction = Fraction(1)
     ) -> tuple[VideoFormat, tuple[Bytes, ...]]:
-        quarter_turns, scan = round(picture.rotation / 90) % 4, self._forced_scan or self._scan(picture)
+        quarter_turns, scan = _quarter_turns(picture), self._forced_scan or self._scan(picture)
         from_rgb = picture.format.is_rgb or picture.format.has_palette
         full_range = from_rgb or _is_full_range(picture)
         matrix = MATRICES.get(ITU709_CODE if from_rgb else picture.colorspace)
@@ -67,6 +67,14 @@ class Converter:
             return self._interlaced[2]
         self._interlaced = (*size, _field_order(picture)) if picture.interlaced_frame else None
         return self._interlaced[2] if self._interlaced else "progressive"
+
+
+def _quarter_turns(picture: av.VideoFrame) -> int:
+    """A blank matrix has no angle: PyAV then raises, or gives nonsense, depending on its version."""
+    try:
+        return round(picture.rotation / 90) % 4 if abs(picture.rotation) <= 180 else 0
+    except ValueError:
+        return 0
 
 
 def _field_order(picture: av.VideoFrame) -> Scan:

@@ -30,6 +30,7 @@ CONTAINERS = (
 )
 PIXEL_LIMIT = {"max_pixels": str(MAX_SIDE_PX**2)}  # bounds what a decoder allocates before we see a size
 MAX_PIXEL_ASPECT = 4
+USUAL_RATES = (24, 25, 30, 50, 60)
 # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
 LENIENT_TAGS: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -138,8 +139,13 @@ def _main_video(container: InputContainer, name: str) -> VideoStream:
 
 
 def _rate(stream: VideoStream) -> Fraction:
-    stated = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
-    return next((exact_rate(rate) for rate in stated if rate and rate <= MAX_RATE), DEFAULT_RATE)
+    """FFmpeg's guess is a grid that holds every time stamp. At a variable rate that grid is far too fine."""
+    guessed, average = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
+    if not average or average > MAX_RATE:
+        return exact_rate(guessed) if guessed and guessed <= MAX_RATE else DEFAULT_RATE
+    if guessed and guessed <= min(max(USUAL_RATES[-1], 1.1 * average), MAX_RATE):
+        return exact_rate(guessed)
+    return Fraction(next((rate for rate in USUAL_RATES if rate >= 0.98 * average), round(average)))
 
 
 def _fraction(ratio: Any) -> Fraction | None:

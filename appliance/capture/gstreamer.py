@@ -1,6 +1,7 @@
 """Sources that FFmpeg's wheel lacks: DeckLink cards, SRT, and any GStreamer pipeline."""
 
 import ctypes
+import re
 import time
 from fractions import Fraction
 from functools import cache
@@ -130,7 +131,8 @@ def _check_bus(pipeline: Any, source: SourceSettings) -> None:
 
 
 def _one_line(message: str) -> str:
-    return " ".join(redact(message).split()).rstrip(".")
+    without_values = re.sub(r' to ".*', "", message)  # a property that cannot be set may be a password
+    return " ".join(redact(without_values).split()).rstrip(".")
 
 
 def _picture(sample: Any, source: SourceSettings) -> tuple[VideoFormat, tuple[Bytes, ...]]:

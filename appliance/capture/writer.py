@@ -1,5 +1,7 @@
-"""H.264 files from frames, labelled so that they read back in the same format."""
+"""H.264 files from frames, labelled with their rate, levels, matrix and pixel aspect."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -43,9 +45,9 @@ class VideoWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._container:
+        with self._explained(), self._container:
             if self._count:
-                self._encode(None)
+                self._container.mux(self._stream.encode(None))
 
     def write(self, frame: Frame) -> None:
         if (frame.format.width, frame.format.height) != (self._format.width, self._format.height):
@@ -58,11 +60,13 @@ class VideoWriter:
             target[:rows, columns:] = samples[:, -1:]
             target[rows:] = target[rows - 1]
         picture.pts, picture.time_base = self._count, 1 / Fraction(self._format.rate)
-        self._encode(picture)
+        with self._explained():
+            self._container.mux(self._stream.encode(picture))
         self._count += 1
 
-    def _encode(self, picture: av.VideoFrame | None) -> None:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            self._container.mux(self._stream.encode(picture))
+            yield
         except OSError as error:
             raise UserError(f"{self._path}: {error.strerror}; choose a folder that can be written") from None

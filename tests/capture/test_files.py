@@ -1,6 +1,7 @@
 """Any ordinary video gives the same pictures, numbers and times as a clean one."""
 
 import gc
+import os
 import struct
 from fractions import Fraction
 
@@ -231,3 +232,17 @@ def test_the_writer_names_what_is_wrong(tmp_path, name, cause):
     programme = Programme(33, 17)
     with pytest.raises(UserError, match=cause), VideoWriter(tmp_path / name, programme.format) as writer:
         writer.write(programme.frame(0))
+
+
+def test_a_phones_unsteady_rate_is_labelled_at_a_usual_one(tmp_path):
+    ticks = np.cumsum(np.random.default_rng(0).choice([15, 20, 20, 25], 60)).tolist()
+    frames, _ = read(encode(tmp_path / "a.mp4", rate=600, count=60, ticks=ticks, options=FAST))
+    assert frames[0].format.rate == 30
+    assert all(abs(frame.timecode.frames - 30 * frame.time_s) < 1 for frame in frames)
+
+
+def test_a_blank_rotation_and_a_name_that_is_not_utf8(tmp_path):
+    data = bytearray(encode(tmp_path / "a.mp4", count=2).read_bytes())
+    struct.pack_into("36x", data, data.rindex(b"tkhd") + 44)
+    (path := tmp_path / os.fsdecode(b"caf\xe9.mp4")).write_bytes(data)
+    assert_like_clean(read(path)[0])

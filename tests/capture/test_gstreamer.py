@@ -1,5 +1,6 @@
 """The GStreamer source, against real GStreamer."""
 
+import threading
 from contextlib import contextmanager
 from fractions import Fraction
 
@@ -13,7 +14,7 @@ from appliance.errors import UserError
 from appliance.pixels.reference import ReferencePicture
 from tests.capture.feeds import feed, free_port, no_signal, picture
 
-pytest.importorskip("gi")
+gi = pytest.importorskip("gi")
 
 
 def pattern(caps, rest="", name="red"):
@@ -105,6 +106,7 @@ def test_an_srt_sender_that_stops_and_returns():
         ("gst:appsrc", "sent nothing"),
         ("gst:filesrc location=/nonexistent ! decodebin", "not found"),
         ("gst:videotestsrc ! video/x-raw,width=8,height=8", "too small"),
+        ("gst:videotestsrc pattern=SECRET", r'property "pattern" in element "\w+"; correct'),
         ("decklink://99", "decklink://99"),
     ],
 )
@@ -116,3 +118,32 @@ def test_failures_are_one_line(address, cause):
             )
         )
     assert "\n" not in str(caught.value)
+
+
+def test_ffmpeg_reads_from_gstreamers_rtsp_server():
+    GLib = gstreamer.bindings()[0]
+    try:
+        gi.require_version("GstRtspServer", "1.0")
+    except ValueError:
+        pytest.skip("GStreamer's RTSP server is not installed")
+    from gi.repository import GstRtsp, GstRtspServer
+
+    server, camera = (
+        GstRtspServer.RTSPServer(address="127.0.0.1", service="0"),
+        GstRtspServer.RTSPMediaFactory(),
+    )
+    camera.set_launch(
+        "videotestsrc is-live=true ! video/x-raw,width=64,height=48,framerate=25/1 ! "
+        "openh264enc gop-size=10 ! rtph264pay name=pay0"
+    )
+    camera.set_protocols(GstRtsp.RTSPLowerTrans.TCP)  # so that it opens no other port
+    server.get_mount_points().add_factory("/main", camera)
+    loop, listener = GLib.MainLoop(), server.attach()
+    threading.Thread(target=loop.run, daemon=True).start()
+    try:
+        with feed(f"rtsp://127.0.0.1:{server.get_bound_port()}/main") as items:
+            first = picture(items, "64x48p 25 fps")
+            assert picture(items).index == first.index + 1
+    finally:
+        GLib.source_remove(listener)
+        loop.quit()

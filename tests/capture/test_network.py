@@ -21,6 +21,9 @@ from tests.capture.feeds import feed, free_port, no_signal, picture
 from tests.capture.media import encode
 
 LIVE = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
+NEEDS_LISTENER = pytest.mark.skipif(
+    int(av.__version__.split(".")[0]) < 19, reason="this PyAV cannot serve RTMP"
+)
 
 
 @contextmanager
@@ -50,6 +53,7 @@ def sending(url, muxer, size, options=None):
     [
         ("udp", "mpegts", "", {"pkt_size": "188"}),
         ("rtp", "rtp_mpegts", "", {"pkt_size": "200"}),
+        pytest.param("rtmp", "flv", "/live/key", {"listen": "1", "timeout": "2"}, marks=NEEDS_LISTENER),
         ("tcp", "mpegts", "?listen=1&listen_timeout=1000", {}),
     ],
 )

@@ -1,4 +1,4 @@
-"""Drawing in YUV. A canvas has a fourth, unused channel because OpenCV warps four channels fastest."""
+"""Drawing in YUV. A canvas has a fourth, unused channel, so that a pixel is one machine word."""
 
 import math
 from functools import cache
@@ -12,11 +12,14 @@ from appliance.frame import Bytes
 from appliance.pixels.levels import rgb_from_yuv
 
 Doubles = NDArray[np.float64]
+Texture = NDArray[np.uint16]  # a canvas widened, so that one multiplication scales all of a texel
 Rgb = tuple[int, int, int]
 
 BLACK = np.array([16, 128, 128, 0], np.uint8)
 FLAT, ROUND = 0.0, 1.0  # a stroke is either paint with square ends, or a lit solid with round ones
 GRAIN_MARGIN_PX = 256
+STRAIGHT_PX = 32  # along so short a stretch, perspective is as good as linear
+LANES, LANE_HALVES = 0xFF_00FF_00FF, 0x80_0080_0080
 _YUV_FROM_RGB = np.column_stack(
     [np.vstack([np.linalg.inv(rgb_from_yuv("bt709", full_range=False)), np.zeros(3)]), BLACK]
 )
@@ -28,6 +31,10 @@ def yuv(colours: ArrayLike) -> Doubles:
 
 def canvas_from_rgb(picture: NDArray) -> Bytes:
     return cv2.transform(picture.clip(0, 255).astype(np.uint8), _YUV_FROM_RGB)
+
+
+def texture_from_rgb(picture: NDArray) -> Texture:
+    return canvas_from_rgb(picture).astype(np.uint16)
 
 
 def mottle(seed: int, width: int, height: int, size_px: float) -> NDArray[np.float32]:
@@ -56,6 +63,58 @@ def with_noise(plane: Bytes, strength: float, seed: int) -> Bytes:
     top, left = np.random.default_rng(seed).integers(GRAIN_MARGIN_PX, size=2)
     grain = _grain(rows, columns, strength)[top : top + rows, left : left + columns]
     return cv2.add(plane, grain, dtype=cv2.CV_8U)
+
+
+def draw_texture(canvas: Bytes, texture: Texture, to_canvas: Doubles) -> None:
+    """A bilinear perspective warp. It visits only the pixels covered, which OpenCV's cannot."""
+    u, v, w = to_texture = np.linalg.inv(to_canvas)
+    rows, columns = texture.shape[:2]
+    # Along a row, each edge of the texture is an inequality: slope * x + rest >= 0. Leave room for rounding.
+    edges = np.array([u - 0.1 * w, (columns - 1.1) * w - u, v - 0.1 * w, (rows - 1.1) * w - v])
+    slopes = np.where(edges[:, :1] == 0, 1e-12, edges[:, :1])
+    crossings = -(edges[:, 1:2] * np.arange(len(canvas)) + edges[:, 2:]) / slopes
+    lefts = np.ceil(crossings.max(axis=0, where=slopes > 0, initial=0))
+    rights = np.ceil(crossings.min(axis=0, where=slopes < 0, initial=canvas.shape[1]))
+    spans = np.column_stack([lefts, rights]).clip(0, canvas.shape[1]).astype(np.int64)
+    _warp(
+        canvas.view(np.uint32).reshape(len(canvas), -1),
+        texture.view(np.int64).ravel(),
+        columns,
+        to_texture,
+        spans,
+    )
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _warp(
+    canvas: np.ndarray, texels: np.ndarray, columns: int, matrix: np.ndarray, spans: np.ndarray
+) -> None:
+    right, below, diagonal = texels[1:], texels[columns:], texels[columns + 1 :]
+    for y in range(len(canvas)):
+        for left in range(spans[y, 0], spans[y, 1], STRAIGHT_PX):
+            count = min(STRAIGHT_PX, spans[y, 1] - left)
+            (u, v), (last_u, last_v) = _place(matrix, left, y), _place(matrix, left + count - 1, y)
+            du, dv = int((last_u - u) / max(1, count - 1)), int((last_v - v) / max(1, count - 1))
+            for x in range(left, left + count):
+                at, weight = np.uint64((v >> 16) * columns + (u >> 16)), u >> 8 & 255
+                upper, lower = _mix(texels[at], right[at], weight), _mix(below[at], diagonal[at], weight)
+                mixed = _mix(upper, lower, v >> 8 & 255)
+                canvas[y, np.uint64(x)] = mixed & 0xFF | mixed >> 8 & 0xFF00 | mixed >> 16 & 0xFF0000
+                u, v = u + du, v + dv
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _place(matrix: np.ndarray, x: int, y: int) -> tuple[int, int]:
+    """In the texture, with 16 fractional bits."""
+    scale = 65536 / (matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2])
+    u = matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2]
+    v = matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]
+    return int(u * scale), int(v * scale)
+
+
+@numba.njit(cache=True)
+def _mix(first: int, second: int, weight: int) -> int:
+    return ((first << 8) + (second - first) * weight + LANE_HALVES) >> 8 & LANES
 
 
 def draw_strokes(

@@ -8,7 +8,16 @@ import cv2
 import numpy as np
 
 from appliance.capture.demo.camera import Camera
-from appliance.capture.demo.canvas import BLACK, Doubles, canvas_from_rgb, mottle, write, yuv
+from appliance.capture.demo.canvas import (
+    BLACK,
+    Doubles,
+    Texture,
+    draw_texture,
+    mottle,
+    texture_from_rgb,
+    write,
+    yuv,
+)
 from appliance.capture.demo.markings import GOAL_LINE_M
 from appliance.frame import Bytes
 
@@ -27,24 +36,15 @@ CROWD_FACES = ((196, 150, 124), (170, 124, 96), (110, 76, 56))
 
 @dataclass(frozen=True)
 class Surface:
-    texture: Bytes
+    texture: Texture
     corner_m: tuple[float, float, float]  # where the texture's top left lies
     across_m: tuple[float, float, float]
     down_m: tuple[float, float, float]
 
-    def draw(self, canvas: Bytes, camera: Camera, border: int = cv2.BORDER_TRANSPARENT) -> None:
+    def draw(self, canvas: Bytes, camera: Camera) -> None:
         rows, columns = self.texture.shape[:2]
-        axes = [np.divide(self.across_m, columns - 1), np.divide(self.down_m, rows - 1), self.corner_m]
-        to_picture = camera.projection @ np.vstack([np.transpose(axes), (0, 0, 1)])
-        corners = to_picture @ np.array([(0, columns, 0, columns), (0, 0, rows, rows), (1, 1, 1, 1)])
-        size = camera.width, camera.height
-        corners = corners[:2] / corners[2] if (corners[2] > 0).all() else np.diag(size)
-        left, top = np.floor(corners.min(axis=1)).clip(0, size).astype(int)
-        right, bottom = np.ceil(corners.max(axis=1) + 1).clip(0, size).astype(int)
-        if left < right and top < bottom:
-            to_part = np.array([(1, 0, -left), (0, 1, -top), (0, 0, 1)]) @ to_picture
-            part = canvas[top:bottom, left:right]
-            cv2.warpPerspective(self.texture, to_part, part.shape[1::-1], part, borderMode=border)
+        axes = np.array([self.across_m, self.down_m, self.corner_m]) / [[columns - 1], [rows - 1], [1]]
+        draw_texture(canvas, self.texture, camera.projection @ np.vstack([axes.T, (0, 0, 1)]))
 
 
 def _grass(px_per_m: int = 10) -> Surface:
@@ -59,22 +59,22 @@ def _grass(px_per_m: int = 10) -> Surface:
         1 + mown + 0.022 * tufts + 0.014 * patches + 0.02 * wear - 0.1 * (x / 60) ** 2 - 0.06 * (y / 40) ** 2
     )
     dry = 3 * wear + (18 + 6 * patches) * np.exp(-(((np.abs(x) - 50.5) / 2.5) ** 2) - (y / 4) ** 2)
-    texture = canvas_from_rgb(np.dstack([80 * light + dry, 134 * light, 54 * light + dry / 2]))
+    texture = texture_from_rgb(np.dstack([80 * light + dry, 134 * light, 54 * light + dry / 2]))
     return Surface(
         texture, (-half_length_m, half_width_m, 0), (2 * half_length_m, 0, 0), (0, -2 * half_width_m, 0)
     )
 
 
-def _boards(length_m: float, px_per_m: int = 28) -> Bytes:
+def _boards(length_m: float, px_per_m: int = 28) -> Texture:
     panels = []
     for text, ground, ink in BOARDS:
         panels.append(np.full((px_per_m, 7 * px_per_m, 3), ground, np.uint8))
         write(panels[-1], text, (3.5 - 0.24 * len(text)) * px_per_m, 0.8 * px_per_m, 0.62 * px_per_m, ink)
     strip = np.hstack(panels).take(np.arange(round(length_m * px_per_m)), axis=1, mode="wrap")
-    return canvas_from_rgb(cv2.GaussianBlur(strip, (0, 0), 0.6))
+    return texture_from_rgb(cv2.GaussianBlur(strip, (0, 0), 0.6))
 
 
-def _crowd(length_m: float, seed: int, rows: int = 30) -> Bytes:
+def _crowd(length_m: float, seed: int, rows: int = 30) -> Texture:
     """Each seat is 7 by 11 texels: a head above a shirt."""
     random, seats = np.random.default_rng(seed), round(length_m / 0.55)
     stand = np.full((rows, 11, seats, 7, 3), (26, 26, 34), np.uint8)
@@ -85,7 +85,7 @@ def _crowd(length_m: float, seed: int, rows: int = 30) -> Bytes:
     picture[:, np.arange(7 * seats) % 210 < 12] = (92, 92, 98)  # the aisles
     picture[::5, np.arange(7 * seats) % 210 < 12] = (60, 60, 66)
     picture[-22:] = (38, 42, 54)
-    return canvas_from_rgb(cv2.GaussianBlur(picture, (0, 0), 0.9))
+    return texture_from_rgb(cv2.GaussianBlur(picture, (0, 0), 0.9))
 
 
 def _sides() -> list[tuple[Doubles, Doubles, Doubles]]:
@@ -99,7 +99,7 @@ def _sides() -> list[tuple[Doubles, Doubles, Doubles]]:
 
 
 @cache
-def _surfaces() -> tuple[Surface, list[Surface]]:
+def _surfaces() -> list[Surface]:
     stands, boards, up = [], [], np.array([0.0, 0.0, 1.0])
     for seed, (start, length, outward) in enumerate(_sides()):
         length_m = float(np.linalg.norm(length))
@@ -112,7 +112,7 @@ def _surfaces() -> tuple[Surface, list[Surface]]:
         )
         top = start + up * BOARD_HEIGHT_M
         boards.append(Surface(_boards(length_m), tuple(top), tuple(length), (0, 0, -BOARD_HEIGHT_M)))
-    return _grass(), stands + boards
+    return [_grass(), *stands, *boards]
 
 
 @cache
@@ -128,8 +128,6 @@ def rails() -> Doubles:
 
 def draw_stadium(camera: Camera) -> Bytes:
     canvas = np.full((camera.height, camera.width), BLACK.view(np.uint32)[0])[..., None].view(np.uint8)
-    grass, surround = _surfaces()
-    grass.draw(canvas, camera, cv2.BORDER_REPLICATE)
-    for surface in surround:
+    for surface in _surfaces():
         surface.draw(canvas, camera)
     return canvas
