@@ -36,7 +36,8 @@ def create_app(wiring: WebWiring) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.converters["int"] = RowNumber
-    app.extensions["box"] = Box(wiring)
+    app.extensions["box"] = box = Box(wiring)
+    app.before_request(box.follow_settings)
     app.before_request(guard.check_access)
     app.after_request(_add_headers)
     app.teardown_request(close_database)
@@ -46,6 +47,7 @@ def create_app(wiring: WebWiring) -> Flask:
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(UserError, _user_error)
     app.register_error_handler(sqlite3.DatabaseError, _database_error)
+    app.register_error_handler(OSError, _disk_error)
     return app
 
 
@@ -70,3 +72,7 @@ def _user_error(error: UserError) -> Any:
 
 def _database_error(error: sqlite3.DatabaseError) -> Any:
     return jsonify(error=f"the log cannot be read ({error}); try again, and check the disk"), 503
+
+
+def _disk_error(error: OSError) -> Any:
+    return jsonify(error=f"the data folder cannot be used ({error.strerror}); check the disk"), 507

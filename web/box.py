@@ -10,24 +10,52 @@ from flask import current_app, g
 from werkzeug.exceptions import ServiceUnavailable
 
 from appliance.errors import UserError
+from appliance.frame import Frame
+from appliance.links.channel import View
 from appliance.links.processes import ProcessStatus, WebWiring
 from appliance.links.recorder import Outbox
 from appliance.links.ring import Ring
 from appliance.store.database import Database, NotFound, open_for_reading
+from web.artroom import Artroom
 from web.feed import STALE_S, Feed
+from web.monitor import Monitor
+from web.settings_file import SettingsFile
+from web.throttle import Throttle
+
+MAX_EVENT_STREAMS = 16  # each holds a thread
 
 
 class Box:
     def __init__(self, wiring: WebWiring) -> None:
-        self.wiring, self.config, self.recorder = wiring, wiring.config, wiring.recorder
+        self.wiring, self.recorder = wiring, wiring.recorder
+        self._configs = Ring(wiring.configs)
+        self._config_number, self.config = self._configs.newest, self._configs.latest() or wiring.config
         self.data_dir: Path = wiring.config.data_dir
-        self.instance = secrets.token_hex(4)  # new settings restart the web process, and so change this
+        self.revision = secrets.token_hex(4)  # of the running settings
         self.outbox = Outbox(wiring.recorder)
-        self.editing = threading.RLock()  # held from reading a document or the settings to writing them back
+        self.editing = threading.RLock()  # held from reading something shared to writing it back
+        self.settings_file = SettingsFile(wiring.config_path, self.data_dir)
+        self.artroom = Artroom(self.data_dir, self.recorder, database)
+        self.throttle = Throttle()
+        self.event_streams = threading.BoundedSemaphore(MAX_EVENT_STREAMS)
+        self.stills: dict[str, tuple[str, View, Frame]] = {}  # frozen frames and their channels, oldest first
         self.roster = Ring(wiring.roster)
         self.feeds = {
             name: Feed(name, self.config.channels[name], links) for name, links in wiring.channels.items()
         }
+        self.monitors = {name: Monitor(feed) for name, feed in self.feeds.items()}
+
+    def follow_settings(self) -> None:
+        """Before each request. A change in the set of channels restarts this process instead."""
+        number = self._configs.newest
+        if number != self._config_number and (found := self._configs.read(number)):
+            self.config = found[0]
+            for name, feed in self.feeds.items():
+                feed.settings = self.config.channels[name]
+            self._config_number, self.revision = number, secrets.token_hex(4)
+
+    def monitor(self, name: str) -> Monitor:
+        return self.monitors[self.feed(name).name]
 
     def feed(self, name: str) -> Feed:
         if name not in self.feeds:

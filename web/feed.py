@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from appliance.chromakey.results import KeyUpdate
 from appliance.config import Channel
 from appliance.frame import Frame
 from appliance.links.channel import ChannelLinks, Status, View
@@ -27,9 +28,10 @@ class Feed:
             self._read = newest, status
         return status
 
-    def view(self) -> View | None:
+    def live_view(self) -> View | None:
         status = self.status()
-        return status.view if status else None
+        live = status and status.state == "live" and time.monotonic() - status.updated_s < STALE_S
+        return status.view if status and live else None
 
     def frame(self, sequence: int) -> Frame | None:
         """None once the ring has moved on."""
@@ -50,7 +52,7 @@ class Feed:
             "frames": status.frames,
             "dropped": status.dropped,
             "pitch": pitch.state if pitch else "searching" if "pitch" in self.settings.analyses else "off",
-            "key": key and {"verdict": key.verdict, "score": key.score, "reason": key.reason},
+            "key": key and describe_key(key),
             "format": view and str(view.frame.format),
             "timecode": view and str(view.frame.timecode),
             "timecode_origin": view and view.frame.timecode.origin,
@@ -58,3 +60,7 @@ class Feed:
             "source": self.settings.source.name,
             "analyses": self.settings.analyses,
         }
+
+
+def describe_key(key: KeyUpdate) -> dict[str, Any]:
+    return {"verdict": key.verdict, "score": key.score, "reason": key.reason}

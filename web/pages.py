@@ -1,13 +1,14 @@
-"""The routes outside /api/v1: the page itself, the login link and the health check."""
+"""The routes outside /api/v1: the page itself, the login link, the health check and the metrics."""
 
 from collections.abc import Callable
 from typing import Any
 
-from flask import Blueprint, current_app, jsonify, redirect, request
+from flask import Blueprint, Response, current_app, jsonify, redirect, request
+from werkzeug.exceptions import ServiceUnavailable
 
 from appliance.access import logins
 from web import guard
-from web.box import box
+from web.box import box, database
 
 HEALTH_KEYS = ("name", "state", "frames", "dropped", "pitch")
 
@@ -23,20 +24,21 @@ def open_to_anyone(view: Callable[[], Any]) -> Callable[[], Any]:
 @open_to_anyone
 def page() -> Any:
     """An empty shell: everything that it shows comes from the API."""
-    return current_app.send_static_file("index.html")
+    return current_app.send_static_file("index.html") if guard.identify() else redirect("/login", 303)
 
 
 @blueprint.get("/login")
 @open_to_anyone
-def follow_link() -> Any:
-    response = current_app.make_response(redirect("/", 303))
+def login_page() -> Any:
     if request.method == "HEAD" or "link" not in request.args:  # a link checker must not use it up
-        return response
+        return current_app.send_static_file("index.html")
     user = logins.redeem_link(box().data_dir, request.args["link"])
     if user is None:
-        return response if guard.identify() else redirect("/#/link-used", 303)
+        return redirect("/" if guard.identify() else "/login#link-used", 303)
     guard.note_in_audit_log(user, "Log in", "with a link")
-    return guard.set_cookie(response, logins.log_in(box().data_dir, user))
+    return guard.set_cookie(
+        current_app.make_response(redirect("/", 303)), logins.log_in(box().data_dir, user)
+    )
 
 
 @blueprint.get("/healthz")
@@ -45,3 +47,16 @@ def health() -> Any:
     channels = [feed.describe() for feed in box().feeds.values()]
     shown = [{key: channel[key] for key in HEALTH_KEYS} for channel in channels]
     return jsonify(channels=shown), 200 if box().healthy(channels) else 503
+
+
+@blueprint.get("/metrics")
+def prometheus_metrics() -> Response:
+    from appliance.outputs import metrics
+
+    try:
+        log = database()
+    except ServiceUnavailable:
+        log = None
+    statuses = {name: feed.status() for name, feed in box().feeds.items()}
+    text = metrics.render(statuses, box().roster.latest(), log, box().data_dir)
+    return Response(text, content_type=metrics.CONTENT_TYPE)

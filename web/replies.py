@@ -6,8 +6,15 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from appliance.access.vault import Role
 from appliance.chromakey.results import Verdict
+from appliance.clips import Clip
+from appliance.links.processes import ProcessStatus
+from appliance.pitch.graphics.settings import Graphics
+from appliance.pitch.results import Camera
 from appliance.pitch.results import State as PitchState
+from appliance.shots.content.results import Box
 from appliance.timecode import Origin
+
+Point = tuple[float, float]
 
 
 class Reply(BaseModel):
@@ -95,7 +102,7 @@ class ChannelStatus(Reply):
 
 class Status(Reply):
     healthy: bool
-    instance: str = Field(description="Changes when new settings have been applied.")
+    revision: str = Field(description="Changes when new settings have been applied.")
     now: float
     clock_synchronised: bool | None
     channels: list[ChannelStatus]
@@ -108,3 +115,143 @@ class Session(Reply):
     role: Role
     has_password: bool
     csrf_token: str | None = Field(description="A browser sends it as X-CSRF-Token with every change.")
+
+
+class User(Reply):
+    name: str
+    role: Role
+    has_password: bool
+
+
+class Token(Reply):
+    id: str
+    name: str
+    role: Role
+    created_at: float
+
+
+class NewToken(Reply):
+    token: str = Field(description="Shown this once.")
+
+
+class AuditEntry(Reply):
+    id: int
+    at: float
+    user: str
+    address: str
+    action: str
+    detail: str
+
+
+class ChannelCosts(Reply):
+    name: str
+    frames: int
+    dropped: int
+    late: int = Field(description="Frames whose results took longer than one frame time.")
+    pixels_backend: str
+    engine_backend: str
+    frame_interval_s: float | None
+    latency_s: float | None = Field(description="From a frame's arrival to its results.")
+    stages_s: dict[str, float] = Field(description="Means over about 50 frames.")
+    pictures_encoded: int = Field(description="For viewers, since the web process started.")
+
+
+class System(Reply):
+    host: str
+    version: str
+    cores: int
+    load: float
+    gpu_load: float | None
+    temperatures_c: dict[str, float]
+    disk_free_bytes: int
+    disk_size_bytes: int
+    processes: list[ProcessStatus]
+    channels: list[ChannelCosts]
+
+
+class PitchOverlay(Reply):
+    state: PitchState
+    confidence: float
+    camera: Camera | None
+    homography: list[list[float]] | None = Field(description="From pitch metres to pixels.")
+    lines: list[list[Point]] = Field(description="The markings, in pixels.")
+    points: list[Point] = Field(description="Where paint was found, in pixels.")
+    footprint_m: list[Point]
+
+
+class Overlay(Reply):
+    sequence: int
+    frame: int
+    timecode: str
+    captured_at: float
+    width: int = Field(description="Of the source, whose pixels the overlay is in.")
+    height: int
+    boxes: list[Box]
+    key: KeyVerdict | None
+    pitch: PitchOverlay | None
+
+
+class Scores(Reply):
+    at: float
+    cut_score: float | None = Field(description="The highest in the step.")
+    key_score: float | None
+    locked: float | None = Field(description="The share of the step with the pitch locked.")
+
+
+class Stretch(Reply):
+    id: int
+    started_at: float
+    ended_at: float
+
+
+class KeyedSpan(Stretch):
+    timecode_in: str
+    timecode_out: str
+    score: float
+
+
+class Timeline(Reply):
+    start: float
+    end: float
+    step_s: int
+    scores: list[Scores]
+    shots: list[Stretch] | None = Field(description="Null if there are more than 2,000.")
+    spans: list[KeyedSpan]
+    alarms: list[Alarm]
+
+
+class Still(Reply):
+    id: str
+    timecode: str
+
+
+class Venue(Reply):
+    name: str
+    saved_at: float
+    length_m: float
+    width_m: float
+    cameras: list[dict[str, float]]
+    graphics: Graphics
+
+
+class Applied(Reply):
+    change: str | None = Field(description="Null if the file already said so.")
+    applying: bool
+    revision: str = Field(description="The one that is being replaced, if `applying`.")
+
+
+class SettingsChange(Reply):
+    at: float
+    user: str
+    change: str
+
+
+class SettingsHistory(Reply):
+    saved: bool = Field(description="False without --config: changes then last until the service stops.")
+    changes: list[SettingsChange]
+
+
+class ClipResult(Reply):
+    clip: Clip
+    summary: dict[str, Any] | None = Field(description="The report, with `pitch` as ranges of frames.")
+    pictures: list[str] = Field(description="`pitch`, or a kind and a first frame, such as `shot-40`.")

@@ -9,6 +9,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.gthread import ThreadWorker
 
+from appliance import clips
 from appliance.links.processes import WebWiring
 from appliance.supervisor.life import Life, die_with_parent
 from web.app import create_app
@@ -21,6 +22,7 @@ SILENT_PEER_S = 60
 def main(life: Life, wiring: WebWiring) -> None:
     os.nice(NICENESS)
     _limit_silence(wiring.listener)
+    clips.forget_half_uploaded(wiring.config.data_dir)
     Server(life, wiring).run()
 
 

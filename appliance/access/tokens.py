@@ -29,9 +29,9 @@ def listed(data_dir: Path) -> list[dict[str, Any]]:
     return [{"id": key[:ID_CHARACTERS], **token.model_dump()} for key, token in tokens.items()]
 
 
-def revoke(data_dir: Path, token_id: str) -> None:
+def revoke(data_dir: Path, token_id: str) -> vault.Token:
     with vault.editing(data_dir) as stored:
-        kept = {key: token for key, token in stored.tokens.items() if key[:ID_CHARACTERS] != token_id}
-        if len(kept) == len(stored.tokens):
-            raise NotFound(f"there is no token {token_id}; list the tokens for their ids")
-        stored.tokens = kept
+        for key in stored.tokens:
+            if key[:ID_CHARACTERS] == token_id:
+                return stored.tokens.pop(key)
+        raise NotFound(f"there is no token {token_id}; list the tokens for their ids")

@@ -1,6 +1,6 @@
 """What the supervisor tells the web process about itself and its children."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from appliance.config import Config
@@ -25,7 +25,8 @@ class Roster:
 
 @dataclass(frozen=True)
 class WebWiring:
-    config: Config
+    config: Config = field(compare=False)  # later ones arrive in `configs`, so that no picture stops for them
+    configs: RingHandle[Config]
     config_path: Path  # send the supervisor SIGHUP after changing this file
     supervisor_pid: int
     listener: int  # a listening socket, which stays open while the web process restarts

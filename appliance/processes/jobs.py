@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from appliance import clips
 from appliance.config import Config
 from appliance.paths import plan_cache
 from appliance.supervisor.life import Life, die_with_parent, log_to_supervisor, python_command
@@ -14,6 +15,7 @@ from engines import plans
 
 POLL_S = 0.25
 PLAN_LIMIT_S = 3600
+CLIP_LIMIT_S = 12 * 3600
 RETRY_S = 600
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,9 @@ def main(life: Life, config: Config) -> None:
         due = time.monotonic() >= build_from_s and plans.wanted(cache)
         if due and not run_job(life, "build_plans", cache, PLAN_LIMIT_S):
             build_from_s = time.monotonic() + RETRY_S
+        if clip := clips.next_unchecked(config.data_dir):
+            run_job(life, "check_clip", clip, CLIP_LIMIT_S)
+            clips.close(clip)
         time.sleep(POLL_S)
 
 
@@ -51,3 +56,10 @@ def _stand_back() -> None:
 def build_plans() -> None:
     log_to_supervisor()
     plans.build_wanted(Path(sys.argv[1]))
+
+
+def check_clip() -> None:
+    from appliance.processes import clip_check
+
+    log_to_supervisor()
+    clip_check.check(Path(sys.argv[1]))

@@ -1,8 +1,8 @@
-"""Reads past alarms and log lines, newest first."""
+"""Reads past alarms, log lines and shots for the API, newest first unless it says otherwise."""
 
 from typing import Any
 
-from appliance.store import alarms
+from appliance.store import alarms, shots
 from appliance.store.database import Database, NotFound
 
 
@@ -40,3 +40,13 @@ def log_lines(
         (after, before, priority, process, text, limit),
     )
     return [dict(row) for row in rows]
+
+
+def newest_id(database: Database, table: str) -> int:
+    return database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
+
+
+def shots_after(database: Database, shot_id: int, limit: int = 100) -> list[dict[str, Any]]:
+    """Oldest first."""
+    rows = database.execute("SELECT * FROM shots WHERE id > ? ORDER BY id LIMIT ?", (shot_id, limit))
+    return [shots.describe(row) for row in rows.fetchall()]

@@ -33,6 +33,7 @@ class Supervisor:
         self._stay_up = stay_up
         self._wiring = WebWiring(
             config=config,
+            configs=RingHandle.create(2, MESSAGE_BYTES),
             config_path=config_path,
             supervisor_pid=os.getpid(),
             listener=listener.fileno(),
@@ -41,7 +42,7 @@ class Supervisor:
             roster=RingHandle.create(4, MESSAGE_BYTES),
             channels={},
         )
-        self._roster = Ring(self._wiring.roster)
+        self._roster, self._configs = Ring(self._wiring.roster), Ring(self._wiring.configs)
         self._outbox = Outbox(self._wiring.recorder)
         self._journal = Journal(self._outbox)
         self._notifier = Notifier()
@@ -102,6 +103,7 @@ class Supervisor:
         self._wiring = replace(self._wiring, config=config, channels=links)
         table = {spec.name: spec for spec in process_table(self._wiring)}
         self._stop([name for name, child in self._children.items() if child.spec != table.get(name)])
+        self._configs.write(config)
         for name in before.keys() - links.keys():
             for descriptor in before[name].descriptors:
                 os.close(descriptor)

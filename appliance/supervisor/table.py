@@ -9,10 +9,11 @@ COMPILE_LIMIT_S = 600  # the first start on a box compiles the pixel code
 def process_table(wiring: WebWiring) -> list[Spec]:
     """After a change of configuration, a process is restarted only if its row differs."""
     config, recorder = wiring.config, wiring.recorder
-    shared = [descriptor for links in wiring.channels.values() for descriptor in links.descriptors]
+    shared = [wiring.roster.descriptor, wiring.configs.descriptor]
+    shared += [descriptor for links in wiring.channels.values() for descriptor in links.descriptors]
     table = [
         Spec("recorder", "appliance.processes.recorder", (config, recorder), stops_last=True),
-        Spec("web", "web.server", (wiring,), (wiring.listener, wiring.roster.descriptor, *shared)),
+        Spec("web", "web.server", (wiring,), (wiring.listener, *shared)),
         Spec("jobs", "appliance.processes.jobs", (config,)),
     ]
     for name, channel in config.channels.items():

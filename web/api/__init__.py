@@ -1,5 +1,19 @@
-"""The public API under /api/v1, one module for each resource."""
+"""The public API under /api/v1, one module for each resource. Importing a module declares its routes."""
 
-from web.api import alarms, config, logs, shots
-
-__all__ = ["alarms", "config", "logs", "shots"]
+from web.api import (  # noqa: F401
+    accounts,
+    alarms,
+    clips,
+    config,
+    events,
+    graphics,
+    logs,
+    openapi,
+    pictures,
+    session,
+    shots,
+    status,
+    stills,
+    timeline,
+    venues,
+)

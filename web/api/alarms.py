@@ -31,6 +31,12 @@ def list_alarms(query: AlarmQuery) -> Any:
     return {"alarms": history.past_alarms(database(), query.channel, query.active, query.before, query.limit)}
 
 
+@route("GET", "/alarms/kinds", listing("kinds", str))
+def list_alarm_kinds() -> Any:
+    """List the kinds of alarm."""
+    return {"kinds": [*alarms.SEVERITIES]}
+
+
 @route("GET", "/alarms/<int:alarm_id>/evidence", JPEG)
 def get_alarm_evidence(alarm_id: int) -> Response:
     """Get the picture that was kept when an alarm rose."""

@@ -53,7 +53,10 @@ def get_shot(shot_id: int) -> Any:
 
 @route("GET", "/shots/<int:shot_id>/thumbnail", JPEG)
 def get_thumbnail(shot_id: int) -> Response:
-    """Get a shot's thumbnail."""
+    """Get a shot's thumbnail.
+
+    It is replaced while the shot runs, whenever `thumbnail_frame` changes.
+    """
     if not (thumbnail := shots.thumbnail(database(), shot_id)):
         raise NotFound(f"shot {shot_id} has no thumbnail")
     return jpeg(thumbnail)

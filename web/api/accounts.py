@@ -1,0 +1,70 @@
+"""Users, API tokens and the audit log, all for operators only."""
+
+from typing import Any
+
+from pydantic import Field
+
+from appliance.access import tokens, users, vault
+from appliance.store import audit
+from web.api.common import Page
+from web.box import box, database
+from web.replies import AuditEntry, NewToken, Token, User, listing
+from web.routing import Input, audit_detail, route
+
+
+class UserChange(Input):
+    role: vault.Role | None = Field(None, description="A new user is a viewer by default.")
+    password: str | None = Field(None, description="Needed for a new user. It ends the user's logins.")
+
+
+class TokenRequest(Input):
+    name: str = Field(description="What it is for.")
+    role: vault.Role = "viewer"
+
+
+@route("GET", "/users", listing("users", User), access="operator")
+def list_users() -> Any:
+    """List the users."""
+    known = vault.read(box().data_dir).users.items()
+    return {
+        "users": [{"name": name, "role": u.role, "has_password": bool(u.password_hash)} for name, u in known]
+    }
+
+
+@route("PUT", "/users/<name>")
+def set_user(name: str, body: UserChange) -> None:
+    """Add or change a user."""
+    users.set_user(box().data_dir, name, body.password, body.role)
+    audit_detail(", ".join(filter(None, (name, body.role, body.password and "new password"))))
+
+
+@route("DELETE", "/users/<name>")
+def remove_user(name: str) -> None:
+    """Remove a user."""
+    users.remove_user(box().data_dir, name)
+    audit_detail(name)
+
+
+@route("GET", "/tokens", listing("tokens", Token), access="operator")
+def list_tokens() -> Any:
+    """List the API tokens."""
+    return {"tokens": tokens.listed(box().data_dir)}
+
+
+@route("POST", "/tokens", NewToken)
+def create_token(body: TokenRequest) -> Any:
+    """Create an API token."""
+    audit_detail(f"{body.name}, {body.role}")
+    return {"token": tokens.create(box().data_dir, body.name, body.role)}
+
+
+@route("DELETE", "/tokens/<token_id>")
+def revoke_token(token_id: str) -> None:
+    """Revoke an API token."""
+    audit_detail(tokens.revoke(box().data_dir, token_id).name)
+
+
+@route("GET", "/audit", listing("entries", AuditEntry), access="operator")
+def list_audit_entries(query: Page) -> Any:
+    """List logins and changes, newest first."""
+    return {"entries": audit.newest(database(), query.before, query.limit)}

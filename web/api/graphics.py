@@ -1,0 +1,63 @@
+"""Graphics on the grass, and the logos that they use."""
+
+from typing import Any
+
+from flask import Response, request
+
+from appliance.pitch.graphics.settings import Graphics
+from web.artroom import GRAPHICS
+from web.box import box
+from web.replies import listing
+from web.routing import Input, audit_detail, route
+
+PNG = "image/png"
+MAX_LOGO_BYTES = 8 << 20
+
+
+class Placed(Input):
+    graphics: Graphics
+
+
+@route("GET", "/channels/<channel>/graphics", Placed)
+def get_graphics(channel: str) -> Any:
+    """Get a channel's graphics."""
+    artwork = box().artroom.artwork(box().feed(channel).name)
+    return {"graphics": GRAPHICS.dump_python(artwork.graphics, mode="json")}
+
+
+@route("PUT", "/channels/<channel>/graphics", Placed)
+def place_graphics(channel: str, body: Placed) -> Any:
+    """Place graphics.
+
+    They replace the channel's earlier ones, and are drawn in the order given.
+    """
+    box().artroom.place(box().feed(channel).name, body.graphics)
+    audit_detail(f"{channel}: {', '.join(graphic.kind for graphic in body.graphics) or 'none'}")
+    return get_graphics(channel)
+
+
+@route("GET", "/logos", listing("logos", str))
+def list_logos() -> Any:
+    """List the logos."""
+    return {"logos": box().artroom.logo_names()}
+
+
+@route("GET", "/logos/<name>", PNG)
+def get_logo(name: str) -> Response:
+    """Get a logo."""
+    return Response(box().artroom.logo(name), mimetype=PNG)
+
+
+@route("PUT", "/logos/<name>", upload=PNG)
+def upload_logo(name: str) -> None:
+    """Upload a logo."""
+    request.max_content_length = MAX_LOGO_BYTES
+    box().artroom.save_logo(name, request.get_data())
+    audit_detail(name)
+
+
+@route("DELETE", "/logos/<name>")
+def delete_logo(name: str) -> None:
+    """Delete a logo."""
+    box().artroom.delete_logo(name, list(box().feeds))
+    audit_detail(name)

@@ -1,0 +1,86 @@
+"""Live pictures. A viewer asks for each one, so a slow viewer skips pictures and never falls behind."""
+
+import json
+import time
+from typing import Annotated, Any
+
+from flask import Response
+from pydantic import BeforeValidator, Field
+from werkzeug.exceptions import ServiceUnavailable
+
+from appliance.links.channel import View
+from web.api.common import JPEG
+from web.box import box
+from web.look import WIDTHS_PX, Artwork, Layer, Look, ViewName
+from web.monitor import MULTIPART, Monitor, Shown, multipart, part
+from web.routing import Input, route
+
+WAIT_S = 0.25  # short, because a browser's tabs share six connections
+POLL_S = 0.004
+IDLE_POLL_S = 0.05
+
+Commas = BeforeValidator(lambda text: [*filter(None, text.split(","))] if isinstance(text, str) else text)
+
+
+class LookQuery(Input):
+    width: int = Field(640, ge=1, description=f"Rounded up to one of {WIDTHS_PX}, within the source's own.")
+    view: ViewName = "picture"
+    layers: Annotated[frozenset[Layer], Commas] = Field(
+        frozenset(), description="`points` goes in the overlay; the others are drawn into the picture."
+    )
+
+    @property
+    def look(self) -> Look:
+        return Look(self.width, self.view, self.layers)
+
+
+class PicturesQuery(LookQuery):
+    channels: Annotated[list[str], Commas] = Field(min_length=1)
+    after: Annotated[list[int], Commas] = Field([], description="For each channel, the last `sequence` seen.")
+
+
+@route("GET", "/pictures", MULTIPART)
+def get_pictures(query: PicturesQuery) -> Response:
+    """Wait briefly for new pictures, and get each with its overlay.
+
+    The parts are CHANNEL.jpg and CHANNEL.json (an Overlay) for each channel that has a new picture, and
+    `ages_s`, a JSON object with the age of each of those pictures.
+    """
+    seen = dict.fromkeys(query.channels, 0) | dict(zip(query.channels, query.after, strict=False))
+    monitors = {box().monitor(name): sequence for name, sequence in seen.items()}
+    fresh = _wait_for_news(monitors, time.monotonic() + WAIT_S)
+    shown = {monitor.feed.name: picture for monitor in fresh if (picture := _show(monitor, query.look))}
+    ages_s = {name: time.monotonic() - picture.view.arrived_s for name, picture in shown.items()}
+    ages = part("ages_s", "application/json", json.dumps(ages_s).encode())
+    return multipart([ages, *(data for name, picture in shown.items() for data in picture.parts(name))])
+
+
+@route("GET", "/channels/<channel>/picture", JPEG)
+def get_picture(channel: str, query: LookQuery) -> Any:
+    """Get a channel's live picture."""
+    if (shown := _show(box().monitor(channel), query.look)) is None:
+        raise ServiceUnavailable(f"{channel} has no picture now; see its state in /status")
+    return Response(shown.jpeg, mimetype=JPEG)
+
+
+def _show(monitor: Monitor, look: Look) -> Shown | None:
+    try:
+        artwork = box().artroom.artwork(monitor.feed.name)
+    except ServiceUnavailable:  # trouble with the disk must not take the pictures away
+        artwork = Artwork()
+    return monitor.live(look, artwork)
+
+
+def _wait_for_news(seen: dict[Monitor, int], deadline_s: float) -> list[Monitor]:
+    while True:
+        views = {monitor: view for monitor in seen if (view := monitor.feed.live_view())}
+        fresh = [monitor for monitor, view in views.items() if view.sequence != seen[monitor]]
+        now_s = time.monotonic()
+        if fresh or now_s >= deadline_s:
+            return fresh
+        due_s = min(map(_next_frame_s, views.values()), default=now_s + IDLE_POLL_S)
+        time.sleep(max(POLL_S, min(due_s, deadline_s) - now_s))
+
+
+def _next_frame_s(view: View) -> float:
+    return view.arrived_s + 1 / float(view.frame.format.rate) + POLL_S

@@ -1,0 +1,94 @@
+"""Venue presets: a ground's pitch size, its camera positions and its graphics, for the next visit."""
+
+import time
+from typing import Any
+
+from appliance.errors import UserError
+from appliance.links.channel import CamerasCommand
+from appliance.store import documents
+from appliance.store.database import NotFound
+from web.api.config import apply_patch
+from web.api.graphics import get_graphics
+from web.artroom import GRAPHICS
+from web.box import box, database
+from web.replies import Applied, Venue, listing
+from web.routing import Input, audit_detail, route
+
+MAX_VENUES = 200
+MAX_NAME_CHARACTERS = 64
+SIZE = ("length_m", "width_m")
+
+
+class VenueChoice(Input):
+    name: str
+    channel: str
+
+
+@route("GET", "/venues", listing("venues", Venue))
+def list_venues() -> Any:
+    """List the venue presets."""
+    return {"venues": sorted(_stored().values(), key=lambda venue: venue["name"].casefold())}
+
+
+@route("POST", "/venues", Venue)
+def save_venue(body: VenueChoice) -> Any:
+    """Save a venue.
+
+    It is taken from the channel as it is now, and replaces any preset of the same name.
+    """
+    name, pitch = body.name.strip(), box().feed(body.channel).settings.pitch
+    if not (0 < len(name) <= MAX_NAME_CHARACTERS and name.isprintable() and name.strip(".")) or "/" in name:
+        raise UserError(f"a venue's name is one line of up to {MAX_NAME_CHARACTERS} characters, without /")
+    venue = {
+        "name": name,
+        "saved_at": time.time(),
+        **{key: getattr(pitch, key) for key in SIZE},
+        "cameras": documents.get(database(), "cameras", body.channel, []),
+        **get_graphics(body.channel),
+    }
+    with box().editing:
+        if len(venues := _stored() | {name: venue}) > MAX_VENUES:
+            raise UserError(f"there can be {MAX_VENUES} venues; delete one first")
+        _store(venues)
+    audit_detail(f"{name} from {body.channel}")
+    return venue
+
+
+@route("POST", "/venues/recall", Applied)
+def recall_venue(body: VenueChoice) -> Any:
+    """Recall a venue.
+
+    The channel restarts only if the pitch's size differs.
+    """
+    venue, feed = _fetch(body.name), box().feed(body.channel)
+    graphics = GRAPHICS.validate_python(venue["graphics"])
+    box().artroom.place(feed.name, graphics)
+    box().recorder.call(documents.put, "cameras", feed.name, venue["cameras"])
+    feed.commands.write(CamerasCommand(tuple(venue["cameras"])))
+    size = {key: venue[key] for key in SIZE if venue[key] != getattr(feed.settings.pitch, key)}
+    applied = apply_patch({"channels": {feed.name: {"pitch": size}}} if size else {})
+    audit_detail(f"{body.name} on {feed.name}")
+    return applied
+
+
+@route("DELETE", "/venues/<name>")
+def delete_venue(name: str) -> None:
+    """Delete a venue."""
+    with box().editing:
+        _fetch(name)
+        _store({key: venue for key, venue in _stored().items() if key != name})
+    audit_detail(name)
+
+
+def _stored() -> dict[str, Any]:
+    return documents.get(database(), "presets", "venues", {})
+
+
+def _store(venues: dict[str, Any]) -> None:
+    box().recorder.call(documents.put, "presets", "venues", venues)
+
+
+def _fetch(name: str) -> dict[str, Any]:
+    if (venue := _stored().get(name)) is None:
+        raise NotFound(f"there is no venue {name}; reload the list")
+    return venue

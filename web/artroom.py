@@ -1,0 +1,81 @@
+"""Each channel's graphics and the uploaded logos. Only this process changes them, so it can keep a copy."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from appliance.errors import UserError
+from appliance.links.recorder import RecorderAddress
+from appliance.paths import write_private
+from appliance.pitch.graphics.settings import LOGO_NAME, Graphic, Graphics, Logo
+from appliance.store import documents
+from appliance.store.database import Database, NotFound
+from web.look import Artwork
+
+MAX_LOGOS = 32
+GRAPHICS: TypeAdapter[tuple[Graphic, ...]] = TypeAdapter(Graphics)
+
+
+class Artroom:
+    def __init__(self, data_dir: Path, recorder: RecorderAddress, database: Callable[[], Database]) -> None:
+        self._folder, self._recorder, self._database = data_dir / "logos", recorder, database
+        self._lock = threading.RLock()
+        self._kept: dict[str, Artwork] = {}
+
+    def artwork(self, channel: str) -> Artwork:
+        if kept := self._kept.get(channel):  # without the lock, which a slow disk may be holding
+            return kept
+        with self._lock:
+            graphics = GRAPHICS.validate_python(documents.get(self._database(), "graphics", channel, []))
+            return self._kept.setdefault(channel, self.with_logos(graphics))
+
+    def with_logos(self, graphics: Sequence[Graphic]) -> Artwork:
+        """A logo that has been deleted is left out."""
+        named = _images(graphics) & set(self.logo_names())
+        return Artwork(tuple(graphics), {name: self.logo(name) for name in named})
+
+    def place(self, channel: str, graphics: Sequence[Graphic]) -> None:
+        with self._lock:
+            if missing := _images(graphics) - set(self.logo_names()):
+                raise UserError(f"there is no logo {min(missing)}; upload it first")
+            body = GRAPHICS.dump_python(tuple(graphics), mode="json")
+            self._recorder.call(documents.put, "graphics", channel, body)
+            self._kept[channel] = self.with_logos(graphics)
+
+    def logo_names(self) -> list[str]:
+        return sorted(path.name for path in self._folder.glob("[!.]*"))
+
+    def logo(self, name: str) -> bytes:
+        try:
+            return self._path(name).read_bytes()
+        except FileNotFoundError:
+            raise NotFound(f"there is no logo {name}; upload it first") from None
+
+    def save_logo(self, name: str, png: bytes) -> None:
+        from appliance.pitch.graphics.logos import decode_logo
+
+        decode_logo(png)
+        with self._lock:
+            if len({name, *self.logo_names()}) > MAX_LOGOS:
+                raise UserError(f"there can be {MAX_LOGOS} logos; delete one first")
+            write_private(self._path(name), png)
+            self._kept = {}
+
+    def delete_logo(self, name: str, channels: Sequence[str]) -> None:
+        with self._lock:
+            self.logo(name)
+            if users := [channel for channel in channels if name in self.artwork(channel).logos]:
+                raise UserError(f"{name} is on the pitch of {', '.join(users)}; remove it there first")
+            self._path(name).unlink()
+
+    def _path(self, name: str) -> Path:
+        if not re.fullmatch(LOGO_NAME, name):
+            raise UserError("a logo's name is up to 64 letters, digits, dots, - and _")
+        return self._folder / name
+
+
+def _images(graphics: Sequence[Graphic]) -> set[str]:
+    return {graphic.image for graphic in graphics if isinstance(graphic, Logo)}

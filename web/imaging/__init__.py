@@ -1,0 +1,6 @@
+"""Pictures for viewers. Importing this loads the pixel code, so it waits until somebody looks."""
+
+from web.imaging.overlay import describe_overlay
+from web.imaging.render import Painter, preview_marks
+
+__all__ = ["Painter", "describe_overlay", "preview_marks"]

@@ -1,0 +1,54 @@
+"""What a browser draws over a picture, as plain data about exactly that frame."""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from appliance.links.channel import View
+from appliance.pitch.camera import POSITION, Raster, rays, to_pose
+from appliance.pitch.overlay import outline
+from appliance.pitch.results import Camera, PitchUpdate
+from appliance.pitch.settings import PitchSettings
+from web.feed import describe_key
+
+FARTHEST_M = 250  # where the footprint ends when the camera sees the horizon
+POINTS_PER_EDGE = 6
+
+
+def describe_overlay(view: View, settings: PitchSettings, points: bool) -> dict[str, Any]:
+    frame = view.frame
+    return {
+        "sequence": view.sequence,
+        "frame": frame.index,
+        "timecode": str(frame.timecode),
+        "captured_at": time.time() - (time.monotonic() - view.arrived_s),
+        "width": frame.format.width,
+        "height": frame.format.height,
+        "boxes": [asdict(box) for box in view.boxes],
+        "key": view.key and describe_key(view.key),
+        "pitch": view.pitch and _pitch(view.pitch, settings, points),
+    }
+
+
+def _pitch(update: PitchUpdate, settings: PitchSettings, points: bool) -> dict[str, Any]:
+    return {
+        "state": update.state,
+        "confidence": update.confidence,
+        "camera": update.camera and asdict(update.camera),
+        "homography": update.homography,
+        "lines": outline(update, settings),
+        "points": update.line_points if points else (),
+        "footprint_m": footprint_m(update.camera, Raster.of(update)) if update.camera else [],
+    }
+
+
+def footprint_m(camera: Camera, raster: Raster) -> list[list[float]]:
+    """The ground under the picture's border."""
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (0.5, raster.half_height)
+    border = np.linspace(corners, np.roll(corners, -1, axis=0), POINTS_PER_EDGE, endpoint=False, axis=1)
+    pose = to_pose(camera)
+    towards, position = rays(pose, border.reshape(-1, 2)), pose[POSITION]
+    drop = np.maximum(-towards[:, 2:], position[2] / FARTHEST_M)
+    return (position[:2] + towards[:, :2] * position[2] / drop).round(1).tolist()

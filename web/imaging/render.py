@@ -1,0 +1,85 @@
+"""Turns an analysed frame into the JPEG that a viewer asked for."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from appliance.frame import Bytes, Frame
+from appliance.links.channel import View
+from appliance.pitch.graphics.draw import draw
+from appliance.pitch.preview import preview
+from appliance.pitch.results import PitchUpdate
+from appliance.pitch.settings import Marks, PitchSettings
+from appliance.pixels.backend import open_pixels
+from appliance.pixels.colour import to_bgr
+from appliance.pixels.interface import EDGE_SAMPLE_SIZE, Picture
+from web.feed import Feed
+from web.look import Artwork, Look
+
+JPEG_QUALITY = 78
+HEAT_BGR, HEAT_OPACITY = (255, 0, 255), 0.45
+LINE_BGR, MASK_DIMMING = (255, 230, 0), 0.35
+DIFFERENCE_GAIN, NOISE_GAIN = 3, 24  # both are a few levels at most, and would look black
+
+_pixels = open_pixels("cpu")  # the GPU is for analysis
+
+
+class Painter:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._difference = lru_cache(maxsize=4)(self._edge_difference)  # each serves three triplets
+
+    def jpeg(self, frame: Frame, view: View, look: Look, artwork: Artwork) -> bytes:
+        size = look.size_for(frame.format)
+        if look.view == "triplet":
+            bgr = cv2.resize(self._triplet(view.sequence), size, interpolation=cv2.INTER_NEAREST)
+        elif look.view == "noise":
+            noise = cv2.convertScaleAbs(np.asarray(_load(frame).noise_map()), alpha=NOISE_GAIN)
+            bgr = cv2.resize(noise, size, interpolation=cv2.INTER_NEAREST)
+        else:
+            bgr = self._add_layers(to_bgr(frame.first_field(), size), frame, view, look, artwork)
+        return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+
+    def _add_layers(self, bgr: Bytes, frame: Frame, view: View, look: Look, artwork: Artwork) -> Bytes:
+        if "graphics" in look.layers and view.pitch:
+            draw(bgr, view.pitch, self._feed.settings.pitch, artwork.graphics, artwork.logos)
+        if "mask" in look.layers and view.pitch and view.pitch.tree:
+            labels = _load(frame).classify(view.pitch.tree, view.pitch.reach_px)
+            bgr = _tinted(cv2.convertScaleAbs(bgr, alpha=MASK_DIMMING), labels * np.uint8(255), LINE_BGR, 1)
+        if "heat" in look.layers and view.key and view.key.heat is not None:
+            bgr = _tinted(bgr, view.key.heat, HEAT_BGR, HEAT_OPACITY)
+        return bgr
+
+    def _triplet(self, sequence: int) -> Bytes:
+        """Three successive differences as blue, green and red, so that motion shows as colour."""
+        differences = [self._difference(sequence - age) for age in range(3)]
+        return cv2.convertScaleAbs(cv2.merge(differences), alpha=DIFFERENCE_GAIN)
+
+    def _edge_difference(self, sequence: int) -> Bytes:
+        frame, earlier = self._feed.frame(sequence), self._feed.frame(sequence - 1)
+        if not (frame and earlier and frame.format == earlier.format):
+            return np.zeros((EDGE_SAMPLE_SIZE, EDGE_SAMPLE_SIZE), np.uint8)
+        return np.asarray(_load(frame).edge_difference(_load(earlier)))
+
+
+@lru_cache(maxsize=2)  # dragging a graphic draws the same marked frame many times
+def preview_marks(frame: Frame, tracked: PitchUpdate, settings: PitchSettings, marks: Marks) -> PitchUpdate:
+    """What the tracker would make of the marks. Whatever they leave out stays as it was tracked."""
+    marked = preview(_load(frame), settings, marks)
+    tree = marked.tree if marks.lines else tracked.tree
+    return replace(marked if marks.points else tracked, tree=tree, reach_px=marked.reach_px)
+
+
+def _load(frame: Frame) -> Picture:
+    return _pixels.load(frame.first_field())
+
+
+def _tinted(bgr: Bytes, cover: Bytes, colour: tuple[int, int, int], opacity: float) -> Bytes:
+    shrinking = cover.shape[1] > bgr.shape[1]
+    cover = cv2.resize(
+        cover, bgr.shape[1::-1], interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+    )
+    weight = cover * np.float32(opacity / 255)
+    return cv2.blendLinear(cv2.add(np.zeros_like(bgr), (*colour, 0)), bgr, weight, 1 - weight)

@@ -1,0 +1,112 @@
+"""One channel's live picture. It is encoded when first asked for, and then shared by every viewer."""
+
+import json
+import secrets
+import threading
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from flask import Response
+
+from appliance.frame import Frame
+from appliance.links.channel import View
+from web.feed import Feed
+from web.look import Artwork, Layer, Look
+
+if TYPE_CHECKING:
+    from web.imaging import Painter
+
+MULTIPART = "multipart/form-data"
+BOUNDARY = secrets.token_hex(16)
+
+
+@dataclass(frozen=True)
+class Shown:
+    view: View
+    overlay: bytes  # JSON
+    jpeg: bytes
+
+    def parts(self, name: str) -> list[bytes]:
+        return [
+            part(f"{name}.json", "application/json", self.overlay),
+            part(f"{name}.jpg", "image/jpeg", self.jpeg),
+        ]
+
+
+class Monitor:
+    def __init__(self, feed: Feed) -> None:
+        self.feed = feed
+        self.encoded = 0
+        self._lock = threading.Lock()
+        self._held: tuple[View, Frame] | None = None
+        self._overlays: dict[bool, bytes] = {}
+        self._jpegs: dict[tuple[Any, ...], bytes] = {}
+
+    def live(self, look: Look, artwork: Artwork) -> Shown | None:
+        """The newest analysed picture, or None if the channel has none now."""
+        painter = self._painter
+        with self._lock:
+            if (held := self._newest()) is None:
+                return None
+            view, frame = held
+            points = "points" in look.layers
+            if points not in self._overlays:
+                self._overlays[points] = self._overlay(view, points)
+            layers = look.layers & _visible_layers(view, artwork)
+            key = look.size_for(frame.format), look.view, layers
+            if key not in self._jpegs:
+                self._jpegs[key] = painter.jpeg(frame, view, replace(look, layers=layers), artwork)
+                self.encoded += 1
+            return Shown(view, self._overlays[points], self._jpegs[key])
+
+    def freeze(self) -> tuple[View, Frame] | None:
+        with self._lock:
+            return self._newest()
+
+    def still(self, view: View, frame: Frame, look: Look, artwork: Artwork) -> Shown:
+        jpeg = self._painter.jpeg(frame, view, look, artwork)
+        return Shown(view, self._overlay(view, "points" in look.layers), jpeg)
+
+    @cached_property
+    def _painter(self) -> "Painter":
+        from web import imaging
+
+        return imaging.Painter(self.feed)
+
+    def _overlay(self, view: View, points: bool) -> bytes:
+        from web import imaging
+
+        overlay = imaging.describe_overlay(view, self.feed.settings.pitch, points)
+        return json.dumps(overlay, separators=(",", ":")).encode()
+
+    def _newest(self) -> tuple[View, Frame] | None:
+        view = self.feed.live_view()
+        if view and self._held and self._held[0].sequence == view.sequence:
+            return self._held
+        frame = view and self.feed.frame(view.sequence)
+        self._held = (view, frame) if view and frame else None
+        self._overlays, self._jpegs = {}, {}
+        return self._held
+
+
+def part(name: str, media_type: str, data: bytes) -> bytes:
+    disposition = f'Content-Disposition: form-data; name="{name}"; filename="{name}"'
+    return f"--{BOUNDARY}\r\n{disposition}\r\nContent-Type: {media_type}\r\n\r\n".encode() + data + b"\r\n"
+
+
+def multipart(parts: list[bytes]) -> Response:
+    """One reply, so that a picture and its overlay cannot drift apart. Browsers read it as a form."""
+    body = b"".join([*parts, f"--{BOUNDARY}--\r\n".encode()])
+    return Response(body, content_type=f"{MULTIPART}; boundary={BOUNDARY}")
+
+
+def _visible_layers(view: View, artwork: Artwork) -> set[Layer]:
+    """Viewers who differ only in a layer that would draw nothing get the same JPEG."""
+    pitch = view.pitch
+    visible: dict[Layer, object] = {
+        "graphics": artwork.graphics and pitch and pitch.opacity,
+        "mask": pitch,
+        "heat": view.key and view.key.heat is not None,
+    }
+    return {layer for layer, drawn in visible.items() if drawn}

@@ -1,0 +1,26 @@
+import { send } from "../api.js";
+import { html } from "../lib.js";
+import { Field, Form, Problem } from "../ui.js";
+
+export function Login() {
+  const logIn = (fields) => send("POST", "/session", fields).then(() => location.assign("/"));
+  return html`
+    <div class="login">
+      <h1><img src="/static/logo.svg" alt="" />feedscope</h1>
+      <div class="panel stack">
+        <${Problem}>${location.hash === "#link-used" && "That link has been used or has expired."}<//>
+        <${Form} action="Log in" onSubmit=${logIn}>
+          <${Field} label="User">
+            <input name="user" autocomplete="username" autocapitalize="none" required autofocus />
+          <//>
+          <${Field} label="Password">
+            <input name="password" type="password" autocomplete="current-password" required />
+          <//>
+        <//>
+      </div>
+      <p class="muted">
+        No password? On the box, <code>feedscope login</code> prints a link that logs in,${" "}
+        and <code>feedscope password</code> sets one.
+      </p>
+    </div>`;
+}

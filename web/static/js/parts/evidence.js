@@ -1,0 +1,68 @@
+// What was kept of one moment: its shot, its scores, and the pictures behind any keyed span or alarm.
+import { get, url } from "../api.js";
+import { alarmName, moment, score } from "../format.js";
+import { useLoader } from "../hooks.js";
+import { html } from "../lib.js";
+import { Badge, Button, Empty, Facts, Panel, Problem } from "../ui.js";
+import { Labels, Thumbnail } from "./rows.js";
+import { SeverityBadge } from "./states.js";
+
+async function load(channel, at) {
+  const around = await get(`/channels/${channel}/timeline`, { end: at + 0.6, span_s: 1.2 });
+  const within = around.shots?.find((shot) => shot.started_at <= at && at <= shot.ended_at);
+  return { ...around, shot: within && (await get(`/shots/${within.id}`)) };
+}
+
+export const Figure = ({ src, alt, children }) => html`
+  <figure>
+    ${src && html`<a href=${src} target="_blank"><img class="picture" src=${src} alt=${alt} loading="lazy" /></a>`}
+    <figcaption>${children}</figcaption>
+  </figure>`;
+
+export function Evidence({ channel, at, onClose }) {
+  const { data, error } = useLoader(() => load(channel, at), [channel, at]);
+  const tools = html`
+    <time class="mono muted">${moment(at)}</time>
+    <${Button} kind="quiet" icon="x" label="Close" onClick=${onClose} />`;
+  return html`
+    <${Panel} title="Evidence" class="evidence" tools=${tools}>
+      <${Problem}>${error}<//>
+      ${data && html`<${Findings} ...${data} />`}
+    <//>`;
+}
+
+function Findings({ shot, spans, alarms, scores: [scores] }) {
+  if (!(shot || scores || spans.length || alarms.length)) {
+    return html`<${Empty} icon="clock" title="Nothing was logged then" />`;
+  }
+  return html`
+    ${alarms.map(
+      (alarm) => html`
+        <${Figure} src=${alarm.has_evidence && url(`/alarms/${alarm.id}/evidence`)} alt="When the alarm rose">
+          <${SeverityBadge} severity=${alarm.severity}>${alarmName(alarm.kind)}<//>${alarm.message}
+        <//>`,
+    )}
+    ${spans.map(
+      (span) => html`
+        <${Figure} src=${url(`/spans/${span.id}/evidence`)} alt="The keyed picture">
+          <${Badge} tone="keyed" icon="layers">Keyed ${score(span.score)}<//>
+          <span class="mono">${span.timecode_in} – ${span.timecode_out}</span>
+        <//>`,
+    )}
+    ${shot &&
+    html`
+      <figure>
+        <${Thumbnail} shot=${shot} />
+        <figcaption>
+          <${Badge} icon="list-video">Shot<//>
+          <span class="mono">${shot.timecode_in} – ${shot.timecode_out}</span>
+          <${Labels} labels=${shot.labels} />${shot.note}
+        </figcaption>
+      </figure>`}
+    ${scores &&
+    html`<${Facts} rows=${{
+      "Cut score": score(scores.cut_score),
+      "Key score": score(scores.key_score),
+      Pitch: scores.locked === null ? null : scores.locked ? "Locked" : "Not locked",
+    }} />`}`;
+}

@@ -1,0 +1,88 @@
+// Pulls live pictures: one request at a time for a whole page, smaller when the link is slow.
+import { request } from "../api.js";
+import { sleep, useLatest } from "../hooks.js";
+import { useEffect, useState } from "../lib.js";
+
+const WIDTHS = [160, 240, 320, 480, 640, 960, 1280, 1920];
+const FIRST_STEP = 2; // small enough to arrive at once on any link
+const SLOW_MS = 280;
+const FAST_MS = 80; // the next size up is about twice the bytes, and must not count as slow
+const FAST_RUN = 3;
+const BATCH_MS = 30; // lets several channels' pictures share a request
+const TIMEOUT_MS = 5000;
+const RETRY_MS = 300;
+
+export async function readPicture(form, name) {
+  const [bitmap, text] = await Promise.all([
+    createImageBitmap(form.get(`${name}.jpg`)),
+    form.get(`${name}.json`).text(),
+  ]);
+  return { bitmap, overlay: JSON.parse(text) };
+}
+
+class Sizer {
+  step = FIRST_STEP;
+  fastRun = 0;
+
+  width(wantedPx) {
+    const enough = WIDTHS.findIndex((width) => width >= 0.85 * wantedPx);
+    if (enough >= 0) this.step = Math.min(this.step, Math.max(enough, FIRST_STEP));
+    return WIDTHS[this.step];
+  }
+
+  note(transferMs) {
+    this.fastRun = transferMs < FAST_MS ? this.fastRun + 1 : 0;
+    if (transferMs > SLOW_MS) {
+      this.step = Math.max(0, this.step - Math.ceil(Math.log2(transferMs / SLOW_MS)));
+    } else if (this.fastRun === FAST_RUN) {
+      this.step = Math.min(WIDTHS.length - 1, this.step + 1);
+      this.fastRun = 0;
+    }
+  }
+}
+
+// Gives an EventTarget that fires, under each channel's name, { bitmap, overlay, capturedMs }.
+// `look` is { widthPx, view, layers }.
+export function useStream(channels, look) {
+  const [stream] = useState(() => new EventTarget());
+  const latestLook = useLatest(look);
+  useEffect(() => {
+    const seen = Object.fromEntries(channels.map((name) => [name, 0]));
+    const sizer = new Sizer();
+    let wanted = channels.length > 0;
+
+    async function pull() {
+      const { widthPx, view, layers } = latestLook.current;
+      const after = channels.map((name) => seen[name]);
+      const query = { channels, after, view, layers, width: sizer.width(widthPx * devicePixelRatio) };
+      const response = await request("GET", "/pictures", { query, timeoutMs: TIMEOUT_MS });
+      const answeredMs = performance.now();
+      const form = await response.formData();
+      const transferMs = performance.now() - answeredMs;
+      const ages = Object.entries(JSON.parse(await form.get("ages_s").text()));
+      if (ages.length) sizer.note(transferMs);
+      for (const [name, ageS] of ages) {
+        const picture = await readPicture(form, name);
+        seen[name] = picture.overlay.sequence;
+        const detail = { ...picture, capturedMs: answeredMs - 1000 * ageS };
+        if (wanted) stream.dispatchEvent(new CustomEvent(name, { detail }));
+        picture.bitmap.close();
+      }
+    }
+
+    (async () => {
+      while (wanted) {
+        const pause = sleep(document.hidden ? RETRY_MS : channels.length > 1 ? BATCH_MS : 0);
+        if (!document.hidden) {
+          await pull().catch(() => {
+            sizer.step = Math.min(sizer.step, FIRST_STEP);
+            return sleep(RETRY_MS); // the screen shows the picture's age meanwhile
+          });
+        }
+        await pause;
+      }
+    })();
+    return () => (wanted = false);
+  }, [channels.join()]);
+  return stream;
+}

@@ -1,0 +1,106 @@
+// The tool that places and drags graphics. A change goes live as soon as it is let go.
+import { send } from "../api.js";
+import { useApi } from "../hooks.js";
+import { html, useState } from "../lib.js";
+import { Button, Confirmed, Field, FileButton, Segments, Select, attempt, toast } from "../ui.js";
+import { Handle, handleOf } from "./easel.js";
+import { distance, mapping } from "./geometry.js";
+
+const KINDS = { offside: "Offside", distance: "Distance", circle: "Free kick", logo: "Logo" };
+const SHORTEST_DISTANCE_M = 1;
+
+export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }) {
+  const [kind, setKind] = useState("offside");
+  const [chosen, setChosen] = useState(null);
+  const [image, setImage] = useState();
+  const stored = useApi("/logos");
+  const logos = stored.data?.logos ?? [];
+  const logo = logos.includes(image) ? image : logos[0];
+  const map = overlay && mapping(overlay);
+  const changed = (index, changes, list = graphics) =>
+    list.map((graphic, place) => (place === index ? { ...graphic, ...changes } : graphic));
+
+  const dragging = (list, index, end, moves) => {
+    let moved = list;
+    setChosen(index);
+    setGraphics(list);
+    return {
+      move(pixel) {
+        const at = map.toMetres(pixel);
+        if (at && moves(at)) setGraphics((moved = changed(index, { [end]: at }, list)));
+      },
+      release: () => moved !== graphics && saveGraphics(moved),
+    };
+  };
+  const press = (pixel, event) => {
+    const [held, end] = handleOf(event)?.split(" ") ?? [];
+    if (held) return dragging(graphics, Number(held), end, () => true);
+    const at_m = map?.toMetres(pixel);
+    if (!at_m) return;
+    if (kind === "logo" && !logo) return void toast("Upload a logo first", "critical");
+    const list = [...graphics, { kind, at_m, ...(kind === "logo" && { image: logo }) }];
+    if (kind !== "distance") return dragging(list, graphics.length, "at_m", () => true);
+    return dragging(list, graphics.length, "to_m", (at) => distance(at, at_m) > SHORTEST_DISTANCE_M);
+  };
+  const drawing = (unit) =>
+    map &&
+    graphics.flatMap((graphic, index) =>
+      ["at_m", "to_m"]
+        .filter((end) => Array.isArray(graphic[end]))
+        .map(
+          (end) => html`
+            <${Handle} at=${map.toPixel(graphic[end])} unit=${unit} id="${index} ${end}" text=${index + 1}
+              chosen=${index === chosen} />`,
+        ),
+    );
+  const remove = (index) => (setChosen(null), saveGraphics(graphics.filter((_, place) => place !== index)));
+  const how = kind === "distance" ? "Drag between two points, or click one for its distance to goal." : "Click the grass to place it.";
+  const panel = html`
+    <${Segments} label="Graphic" choices=${KINDS} value=${kind} onChange=${setKind} />
+    <p class="muted">${map ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}</p>
+    ${kind === "logo" && html`<${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} />`}
+    <div class="placed">
+      ${graphics.map(
+        (graphic, index) => html`
+          <div class="row" aria-current=${index === chosen}>
+            <button class="grow" onClick=${() => setChosen(index === chosen ? null : index)}>
+              <b>${index + 1}</b>${graphic.image ?? KINDS[graphic.kind]}
+              <small class="mono">${graphic.at_m.map((metres) => metres.toFixed(1)).join(", ")} m</small>
+            </button>
+            <${Button} kind="quiet" icon="trash" label="Remove graphic ${index + 1}" onClick=${() => remove(index)} />
+          </div>
+          ${index === chosen && html`<${Style} graphic=${graphic} onChange=${(changes) => saveGraphics(changed(index, changes))} />`}`,
+      )}
+    </div>`;
+  return { press, drawing, panel };
+}
+
+function Logos({ logos, chosen, onChoose, reload }) {
+  const upload = (file) => {
+    const name = file.name.replace(/[^A-Za-z0-9._-]+/g, "-").slice(-64).replace(/^[._-]+/, "");
+    return attempt(() => send("PUT", `/logos/${name}`, file).then(() => (onChoose(name), reload())));
+  };
+  return html`
+    <div class="row">
+      ${chosen && html`<${Select} class="grow" aria-label="Logo" choices=${logos} value=${chosen} onChange=${onChoose} />`}
+      <${FileButton} accept="image/png" onFile=${upload}>PNG<//>
+      ${chosen &&
+      html`
+        <${Confirmed} kind="quiet" icon="trash" label="Delete logo" question="Delete ${chosen}?" action="Delete"
+          detail="A venue that uses it will need it uploaded again."
+          onConfirm=${() => send("DELETE", `/logos/${chosen}`).then(reload)} />`}
+    </div>`;
+}
+
+function Style({ graphic, onChange }) {
+  const input = (key, label, attributes) => html`
+    <${Field} label=${label}>
+      <input key=${graphic[key]} type="number" step="any" defaultValue=${graphic[key]} ...${attributes}
+        onChange=${({ target }) => onChange({ [key]: target.value })} />
+    <//>`;
+  const own =
+    graphic.kind === "logo"
+      ? [input("width_m", "Width (m)"), input("rotation_deg", "Turn (°)")]
+      : [input("colour", "Colour", { type: "color" }), input("line_width_m", "Width (m)")];
+  return html`<div class="style">${own}${input("opacity", "Opacity")}</div>`;
+}
