@@ -82,6 +82,8 @@ def build(home, extras):
     release = home / "releases" / str(max(numbers, default=0) + 1)
     copy_kit(release)
     if (CHECKOUT / "wheels").is_dir():
+        if extras:
+            sys.exit("feedscope: a bundle's contents are fixed; give --extra to scripts/bundle instead")
         install_wheels(release / "venv", CHECKOUT / "wheels")
     elif (CHECKOUT / "pyproject.toml").exists():
         with tempfile.TemporaryDirectory(dir=release) as wheels:

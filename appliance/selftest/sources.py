@@ -1,4 +1,4 @@
-"""Checks that each channel's source delivers pictures."""
+"""Checks that each channel's source delivers pictures, or asks the running service."""
 
 import json
 import ssl
@@ -17,6 +17,8 @@ from appliance.errors import UserError
 from appliance.frame import Frame, VideoFormat
 from appliance.paths import ADDRESS_FILE
 from appliance.selftest.findings import Finding, verdict
+from appliance.store import deliveries
+from appliance.store.database import open_for_reading
 from appliance.supervisor.premises import claim_data_dir
 
 WATCH_S = 2.0
@@ -76,6 +78,9 @@ def _ask_service(data_dir: Path) -> Iterator[Finding]:
         detail = f"{channel['state']}, {channel['frames']} frames analysed and {channel['dropped']} dropped"
         fault = None if channel["state"] == "live" else f"{detail}; check the source"
         yield verdict(channel["name"], fault, detail)
+    with closing(open_for_reading(data_dir)) as database:
+        for name, state in deliveries.states(database).items():
+            yield verdict(name, state["error"], f"no delivery is failing; {state['waiting']} events wait")
 
 
 def health(data_dir: Path) -> tuple[int, list[dict[str, Any]]]:

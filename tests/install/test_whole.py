@@ -6,7 +6,7 @@ import shlex
 import ssl
 import subprocess
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -61,7 +61,7 @@ def frames_analysed(root, url, token):
         urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
     )
     request = urllib.request.Request(f"{url}/metrics", headers={"Authorization": f"Bearer {token}"})
-    with suppress(OSError), opener.open(request, timeout=10) as reply:
+    with opener.open(request, timeout=120) as reply:
         return float(re.findall(r"^feedscope_frames_analysed_total\S+ (\S+)", reply.read().decode(), re.M)[0])
 
 
@@ -76,7 +76,7 @@ def test_install_upgrade_offline_and_roll_back(scratch):
     def works():
         compiled = compiled_code(root)
         with service(root) as url:
-            wait_for(lambda: (frames_analysed(root, url, token) or 0) > 100, "frames to be analysed")
+            wait_for(lambda: frames_analysed(root, url, token) > 100, "frames to be analysed")
             run(command, "selftest", "--only", "capture", env=under_root)
         assert users.password_matches(data, "admin", password)
         assert compiled_code(root) == compiled != {}

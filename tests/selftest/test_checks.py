@@ -1,6 +1,7 @@
 """Each check passes on a sound box, and fails when its fault is planted."""
 
 import json
+import socket
 import sys
 from dataclasses import replace
 from fractions import Fraction
@@ -107,9 +108,14 @@ def test_a_card_must_deliver_whole_frames_at_its_rate(check, monkeypatch, later,
 
 
 def test_a_running_service_is_asked_and_left_in_peace(check, start_service):
-    service = start_service(SMALL_DEMO + "    analyses: [signal]\n")
-    service.wait_until_analysing()
-    found = check("capture", data_dir=service.data_dir)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        outputs = f"outputs: {{mqtt: {{dead: {{host: 127.0.0.1, port: {closed.getsockname()[1]}}}}}}}"
+        service = start_service(f"{SMALL_DEMO}    analyses: [signal]\n{outputs}")
+        service.wait_until_analysing()
+        service.wait_for(lambda: "cannot be reached" in service.output, "the broker to be missed")
+        found = check("capture", data_dir=service.data_dir)
+    assert list(failures(found)) == ["mqtt:dead"]
     assert (found["service"].outcome, found["main"].outcome) == ("ok", "ok")
     assert check("capacity", data_dir=service.data_dir)["channels"].outcome == "skipped"
     service.stop()

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import socket
 import time
 from contextlib import suppress
@@ -29,6 +30,8 @@ DIGESTS = {
 ENGINE_ID_PREFIX = "80001f8805"  # RFC 3411: enterprise 8072, then octets of our choice
 MAX_TEXT_BYTES = 255
 
+log = logging.getLogger(__name__)
+
 
 def count_boot(data_dir: Path) -> int:
     """A v3 receiver takes a trap for a replay unless this count has risen since the sender's clock began."""
@@ -49,6 +52,8 @@ class SnmpSender:
         self._box, self._settings, self._boots = box, settings, boots
         self._started_s, self._beat_s = time.monotonic(), -inf
         self._session: _Session | None = None
+        if settings.user and not settings.inform:
+            log.info("v3 traps to %s come from the engine 0x%s", settings.host, engine_id(box, settings))
 
     def send(self, event: Event) -> None:
         alarm, cleared = event["alarm"], event["event"] == "cleared"
