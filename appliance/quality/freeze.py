@@ -52,8 +52,10 @@ class FreezeCheck:
         return self._run
 
     def _start(self, frozen: Picture) -> None:
-        stopped_dead = self._moved and not is_graphic(frozen.summary())
-        hold_s = max(self._settings.freeze_hold_s, 0 if stopped_dead else self._settings.still_hold_s)
+        hold_s = self._settings.freeze_hold_s if self._moved else self._settings.still_hold_s
+        if is_graphic(frozen.summary()):
+            hold_s = self._settings.graphic_hold_s
+        hold_s = max(hold_s, self._settings.freeze_hold_s)
         self._run, self._frozen = Run.starting(frozen.frame, hold_s), frozen
         self._unsettled_s, self._jolt_s = 0.0, -MIN_KEY_FRAME_GAP_S
 

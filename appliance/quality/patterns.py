@@ -18,6 +18,7 @@ TITLE_ROWS = slice(7, 29)  # anything lit here is a caption; above and below, it
 BAR_COLOURS = {"Y": (1, 1, 0), "C": (0, 1, 1), "G": (0, 1, 0), "M": (1, 0, 1), "R": (1, 0, 0), "B": (0, 0, 1)}
 BAR_LEVELS = (191, 255)
 MAX_BAR_CHROMA_ERROR = 18
+MIN_BLUE_U = 200
 BAR_ROWS = slice(2, 22, 3)  # SMPTE patterns keep other things lower down
 MIN_BAR_ROWS = 3  # an ident may cover the others
 BARS = re.compile(".?".join(f"{name}{{3,}}" for name in BAR_COLOURS).encode())  # a cell may straddle two
@@ -49,7 +50,10 @@ def _bar_names() -> Bytes:
 
 
 def is_bars(summary: Summary) -> bool:
-    _, u, v = summary.thumbnail[:, BAR_ROWS]
+    u = summary.thumbnail[1, BAR_ROWS]
+    if max(u.tobytes()[::3]) < MIN_BLUE_U:  # most pictures stop here
+        return False
+    v = summary.thumbnail[2, BAR_ROWS]
     return len(BARS.findall(_bar_names()[u, v].tobytes())) >= MIN_BAR_ROWS
 
 

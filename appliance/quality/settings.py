@@ -12,10 +12,10 @@ class SignalSettings(Settings):
         default=2.0, gt=0, le=3600, description="How long a moving picture that stopped dead must stay frozen"
     )
     still_hold_s: float = Field(
-        default=5.0,
-        gt=0,
-        le=3600,
-        description="The same for a still that may be meant: a caption, or one cut to",
+        default=5.0, gt=0, le=3600, description="The same for a still that was cut to, or came to rest"
+    )
+    graphic_hold_s: float = Field(
+        default=10.0, gt=0, le=3600, description="The same for a mostly flat picture, such as an end card"
     )
     clear_s: float = Field(
         default=0.5, gt=0, le=60, description="How long the picture must be sound to end a fault"

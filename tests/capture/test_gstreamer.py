@@ -123,7 +123,7 @@ def test_failures_are_one_line(address, cause):
 def test_ffmpeg_reads_from_gstreamers_rtsp_server():
     GLib = gstreamer.bindings()[0]
     try:
-        gi.require_version("GstRtspServer", "1.0")
+        gi.require_versions({"GstRtsp": "1.0", "GstRtspServer": "1.0"})
     except ValueError:
         pytest.skip("GStreamer's RTSP server is not installed")
     from gi.repository import GstRtsp, GstRtspServer

@@ -1,17 +1,14 @@
 """Runs inside the virtual machine of test_vivid.py: pulls the cable, changes the format, unplugs the card."""
 
-import time
-from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
 from linuxpy.video.device import Device
 
-from appliance.capture.feed import NoSignal
-from appliance.capture.live import frames
-from appliance.capture.settings import ClockSettings, SourceSettings
 from appliance.capture.v4l2.cards import find_cards
 from appliance.frame import Frame
+from tests.capture import feeds
+from tests.capture.feeds import no_signal, picture, until
 
 WEBCAM, S_VIDEO, HDMI = 0, 2, 3
 STABLE = Path("/dev/v4l/by-path/platform-vivid.0-video-index0")
@@ -19,19 +16,7 @@ BARS_709, BARS_601 = [180, 168, 145, 133, 63, 51, 28, 16], [180, 162, 131, 112, 
 
 
 def feed(**keywords):
-    return closing(frames(SourceSettings(address=str(STABLE), timeout_s=20, **keywords), ClockSettings()))
-
-
-def until(items, wanted):
-    deadline_s = time.monotonic() + 40
-    for item in items:
-        if wanted(item):
-            return item
-        assert time.monotonic() < deadline_s, item
-
-
-def picture(items, name=""):
-    return until(items, lambda item: isinstance(item, Frame) and str(item.format).startswith(name))
+    return feeds.feed(STABLE, timeout_s=20, **keywords)
 
 
 def choose(card, control, start):
@@ -67,7 +52,7 @@ def check_webcam(card):
         ({"width": 333, "height": 222}, "not the size"),
     ]:
         with feed(**keywords) as items:
-            until(items, lambda item, cause=cause: cause in item.reason)
+            no_signal(items, cause)
 
 
 def check_faults(card):
@@ -75,7 +60,7 @@ def check_faults(card):
     with feed(width=320, height=180, rate=30) as items:
         picture(items)
         with feed() as second:
-            until(second, lambda item: "other program" in item.reason)
+            no_signal(second, "other program")
         card.controls["inject_v4l2_buf_flag_error"].push()
         before = until(items, lambda item: isinstance(item, Frame) and item.broken == 1)
         card.controls["percentage_of_dropped_buffers"].value = 50
@@ -90,7 +75,7 @@ def check_analogue(card):
         assert (frame.format.scan, frame.timecode.origin) == ("top_first", "source"), frame
         assert_bars(frame)
         choose(card, "standard_signal_mode", "No Signal")
-        until(items, lambda item: isinstance(item, NoSignal) and "no signal" in item.reason)
+        no_signal(items, "no signal")
 
 
 def check_hdmi(card):
@@ -100,7 +85,7 @@ def check_hdmi(card):
         assert_bars(first)
         for mode, cause in {"No Signal": "no signal", "No Lock": "unstable", "Out of": "cannot take"}.items():
             choose(card, "dv_timings_signal_mode", mode)
-            until(items, lambda item, cause=cause: isinstance(item, NoSignal) and cause in item.reason)
+            no_signal(items, cause)
         choose(card, "dv_timings_signal_mode", "Selected")
         choose(card, "dv_timings", "720x480p59")
         assert picture(items, "720x480p").format.rate == Fraction(60000, 1001)
@@ -110,7 +95,7 @@ def check_hdmi(card):
         assert_bars(frame)
         assert find_cards()[0].signal == "1920x1080i 25 fps"
         card.controls["disconnect"].push()
-        until(items, lambda item: isinstance(item, NoSignal) and "connect the card" in item.reason)
+        no_signal(items, "connect the card")
 
 
 def main():

@@ -113,9 +113,9 @@ def test_an_empty_room_with_a_live_cameras_noise_is_no_freeze():
 def test_a_still_that_may_be_meant_gets_the_longer_hold():
     card = painted(BLACK, (0, 0, 144, 256, 200))
     animation = [painted(card, (60, 4 * step, 20, 40, 30)) for step in range(20)]
-    for lead, still in [(moving(0, 20), shown(600)), (animation[:-1], animation[-1])]:
-        assert faults(lead + [still] * 120) == []
-        assert faults(lead + [still] * 130) == [Fault("freeze", len(lead), len(lead) + 129)]
+    for lead, still, hold in [(moving(0, 20), shown(600), 125), (animation[:-1], animation[-1], 250)]:
+        assert faults(lead + [still] * (hold - 1)) == []
+        assert faults(lead + [still] * hold) == [Fault("freeze", len(lead), len(lead) + hold - 1)]
 
 
 def test_black_may_be_noisy_or_lifted_or_carry_a_logo():
