@@ -79,9 +79,8 @@ def score_stills(folder: Path) -> None:
     show(table)
     ours, theirs = np.median(pairs, axis=0)
     show(f"Median IoU-part on PnLCalib's {len(pairs)} stills, a miss as 0: {ours:.3f}; PnLCalib {theirs:.3f}")
-    show(
-        f"Cold lock, one core: median {np.median(costs_s):.2f} s, slowest {max(costs_s[1:]):.2f} s (the first loads code)"
-    )
+    warm_s = costs_s[1:]  # the first search also loads the machine code
+    show(f"Cold lock, one core: median {np.median(warm_s):.2f} s, slowest {max(warm_s):.2f} s")
 
 
 def score_negatives(corpus: Path) -> None:

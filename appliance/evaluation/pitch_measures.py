@@ -79,7 +79,7 @@ def paint_distance_px(luma: Bytes, homography: Array, pitch: Pitch) -> float:
     size = round(width * MEASURING_LINES / height), MEASURING_LINES
     x, y = size[0] / width, size[1] / height
     scaling = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
-    offsets = ridge_offsets(np.asarray(cv2.resize(luma, size)), scaling @ homography, pitch)[2]
+    offsets = ridge_offsets(cv2.resize(luma, size), scaling @ homography, pitch)[2]
     return float(np.median(abs(offsets))) if len(offsets) >= FEWEST_POINTS else np.nan
 
 

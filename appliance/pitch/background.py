@@ -8,7 +8,7 @@ Result = TypeVar("Result")
 
 
 class Background(Generic[Result]):
-    """One job at a time. With `wait` it is done on the spot, so that a file's results never depend on timing."""
+    """One job at a time. With `wait` it is done on the spot, so that results never depend on timing."""
 
     def __init__(self, wait: bool) -> None:
         self._pool = None if wait else ThreadPoolExecutor(1, "pitch")

@@ -6,6 +6,8 @@ picture's centre, x right and y down, so that one pose serves every size, field 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,11 +35,11 @@ class Raster:
     def of(cls, update: PitchUpdate) -> "Raster":
         return cls(update.width, update.height, update.pixel_aspect)
 
-    @property
+    @cached_property
     def scale(self) -> Array:
         return np.array([self.width, self.width * self.pixel_aspect])
 
-    @property
+    @cached_property
     def centre(self) -> Array:
         return np.array([(self.width - 1) / 2, (self.height - 1) / 2 + self.row_shift])
 
@@ -63,10 +65,13 @@ class Raster:
 
     def grid(self, columns: int, rows: int) -> Array:
         """The middles of equal cells, in view coordinates."""
-        points = np.empty((rows, columns, 2))
-        points[..., 0] = (np.arange(columns) + 0.5) / columns - 0.5
-        points[..., 1] = ((np.arange(rows)[:, None] + 0.5) / rows * 2 - 1) * self.half_height
-        return points.reshape(-1, 2)
+        return cell_middles(columns, rows, self.half_height)
+
+
+@lru_cache(maxsize=64)
+def cell_middles(columns: int, rows: int, half_height: float) -> Array:
+    across, down = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
+    return np.column_stack([across.ravel() - 0.5, (2 * down.ravel() - 1) * half_height])
 
 
 def axes(pose: Array) -> tuple[tuple[float, float, float], ...]:
@@ -88,12 +93,21 @@ def pinhole(pose: Array) -> Array:
 
 def project(pose: Array, ground_m: Array) -> Array:
     """Where ground points appear: NaN for those behind the camera or far outside the picture."""
-    matrix = pinhole(pose)
-    points = ground_m @ matrix[:, :2].T + matrix[:, 2]
-    view = points[..., :2] / np.maximum(points[..., 2:], NEAREST_M)
-    radius2 = view[..., :1] ** 2 + view[..., 1:] ** 2
-    valid = (points[..., 2:] > NEAREST_M) & (radius2 < FARTHEST_RADIUS**2)
-    return view * np.where(valid, 1 + pose[DISTORTION] * radius2, np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.stack(
+            project_point(pinhole(pose), pose[DISTORTION], ground_m[..., 0], ground_m[..., 1]), axis=-1
+        )
+
+
+def project_point(matrix: Array, bend: float, x: Any, y: Any) -> tuple[Any, Any]:
+    """Takes arrays, or single numbers when numba compiles it."""
+    depth = matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2]
+    u = (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2]) / depth
+    v = (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]) / depth
+    radius2 = u * u + v * v
+    valid = 1.0 * ((depth > NEAREST_M) & (radius2 < FARTHEST_RADIUS**2))
+    stretch = (1 + bend * radius2) * valid / valid  # NaN where it is not
+    return u * stretch, v * stretch
 
 
 def undistorted(pose: Array, view: Array) -> Array:

@@ -25,13 +25,13 @@ def tree_of(nodes: list[list[int]]) -> Tree:
 FIRST_TREE = tree_of([[CONTRAST, 4, 1, 2, GRASS], [-1, 0, -1, -1, GRASS], [-1, 0, -1, -1, LINE]])
 
 
-def fit_tree(features: Bytes, is_line: NDArray[np.bool_]) -> Tree:
-    """From a row for each pixel, of TREE_FEATURES or the first few of them."""
+def fit_tree(features: Bytes, is_line: NDArray[np.bool_], purity: float = 0.5) -> Tree:
+    """From a row of TREE_FEATURES, or the first few, for each pixel. A leaf purer than `purity` is line."""
     nodes: list[list[int]] = []
 
     def grow(features: Bytes, is_line: NDArray[np.bool_], depth: int) -> int:
         number = len(nodes)
-        nodes.append([-1, 0, -1, -1, LINE if 2 * is_line.sum() > len(is_line) else GRASS])
+        nodes.append([-1, 0, -1, -1, LINE if is_line.mean() > purity else GRASS])
         if depth < DEPTH and (split := best_split(features, is_line)):
             left = features[:, split[0]] <= split[1]
             nodes[number][:4] = (

@@ -10,7 +10,7 @@ from appliance.frame import Bytes
 from appliance.pitch.camera import AIM, POSITION, Array, Raster, rays
 from appliance.pitch.solver import Estimate, fit, point_sightings
 
-GRID = 10, 6
+GRID = 9, 6
 WINDOW_PX, PYRAMID_LEVELS = 16, 3
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 LEAST_TEXTURE = 2e-5
@@ -23,9 +23,9 @@ FAR_M = 50.0
 def follow_flow(
     before: Bytes, after: Bytes, raster: Raster, pose: Array
 ) -> tuple[Array, Array, Array] | None:
-    """The new pose, the deviations of its aim, and the picture's shift. None if the two have little in common."""
+    """The new pose, the deviations of its aim, and the picture's shift. None if the two are unalike."""
     starts = raster.to_pixels(raster.grid(*GRID)).astype(np.float32)
-    ends, followed, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+    ends, followed, _ = cv2.calcOpticalFlowPyrLK(
         before, after, starts, None, winSize=(WINDOW_PX,) * 2, maxLevel=PYRAMID_LEVELS, criteria=STOP,
         flags=cv2.OPTFLOW_LK_GET_MIN_EIGENVALS, minEigThreshold=LEAST_TEXTURE,
     )  # fmt: skip

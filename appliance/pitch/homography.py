@@ -2,19 +2,14 @@
 
 import numpy as np
 
-from appliance.pitch.camera import Array, Raster, pinhole, project, to_ground, undistorted
-from appliance.pitch.markings import Pitch
+from appliance.pitch.camera import Array, Raster, pinhole, undistorted
 from appliance.pitch.results import Homography
 
-GRID = 16, 12
 KEEP_PINHOLE = 1e-7  # decides what a sliver of visible pitch cannot
 
 
-def best_homography(pose: Array, raster: Raster, pitch: Pitch) -> Homography:
-    """From pitch metres to pixels, by least squares over the visible pitch."""
-    grid = raster.grid(*GRID)
-    lines = project(pose, pitch.samples[0][::4])
-    seen = np.vstack([grid[pitch.holds(to_ground(pose, grid))], lines[raster.shows(lines)]])
+def best_homography(pose: Array, raster: Raster, seen: Array) -> Homography:
+    """From pitch metres to pixels, by least squares over points of the view that show the pitch."""
     flat = np.column_stack([undistorted(pose, seen), np.ones(len(seen))])
     # The correction to the pinhole is near the identity, so the linear form of the problem is accurate.
     system = np.zeros((2, len(seen), 8))

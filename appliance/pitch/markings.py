@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.pitch.camera import Array
+from appliance.pitch.camera import Array, Raster, to_ground
 
 LINE_WIDTH_M = 0.12
 CIRCLE_RADIUS_M = 9.15
@@ -64,6 +64,13 @@ class Pitch:
         steps = np.array([step for line in self.polylines for step in pairwise(line)])
         along = steps[:, 1] - steps[:, 0]
         return steps.mean(axis=1), along / np.linalg.norm(along, axis=1, keepdims=True)
+
+    def visible(self, pose: Array, raster: Raster, columns: int = 16, rows: int = 10) -> tuple[Array, Array]:
+        """The points of a grid over the view that show the pitch, and the ground under them."""
+        grid = raster.grid(columns, rows)
+        ground_m = to_ground(pose, grid)
+        inside = self.holds(ground_m)
+        return grid[inside], ground_m[inside]
 
     def holds(self, ground_m: Array, margin_m: float = 0.0) -> NDArray[np.bool_]:
         x, y = abs(ground_m[..., 0]), abs(ground_m[..., 1])

@@ -16,7 +16,7 @@ from appliance.pixels.interface import Probes, Tree
 
 MOST_PIXELS = 20_000  # of each class
 
-CLICK_DEVIATION = 0.003
+CLICK_DEVIATION = 0.002
 WORST_CLICK = 0.02
 UNKNOWN_CAMERA = np.array([1.0, 1.0, 0.05, 1.0, 50.0, 50.0, 20.0, 0.02])
 TRIAL_DISTANCE_M, TRIAL_TILT = 70.0, -0.25

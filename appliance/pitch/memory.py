@@ -15,7 +15,7 @@ WORTH_SAVING_M = 0.5
 
 
 def positions(memory: Memory) -> list[Array]:
-    return [np.array([camera[key] for key in KEYS], float) for camera in memory]
+    return [np.array([camera.get(key, math.inf) for key in KEYS], float) for camera in memory]
 
 
 def remembered(memory: Memory, pose: Array) -> Memory:

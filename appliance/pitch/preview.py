@@ -13,7 +13,7 @@ from appliance.pixels.interface import Picture
 
 
 def preview(picture: Picture, settings: PitchSettings, marks: Marks) -> PitchUpdate:
-    """The CART from grass and lines, and the camera from the points alone. Raises UserError for unusable marks."""
+    """The CART from grass and lines, and the camera from the points. UserError if they are unusable."""
     view = View(picture)
     update = view.blank_update(
         tree_from_marks(view, marks, settings.method == "paper") if marks.lines else None
@@ -21,7 +21,8 @@ def preview(picture: Picture, settings: PitchSettings, marks: Marks) -> PitchUpd
     if not marks.points:
         return update
     pose = camera_from_points(view.full_raster, marks.points).pose
-    homography = best_homography(pose, view.full_raster, Pitch(settings.length_m, settings.width_m))
+    on_pitch, _ = Pitch(settings.length_m, settings.width_m).visible(pose, view.full_raster)
+    homography = best_homography(pose, view.full_raster, on_pitch)
     return replace(
         update, state="locked", confidence=1.0, opacity=1.0, camera=to_camera(pose), homography=homography
     )

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.frame import Bytes
-from appliance.pitch.camera import Array, project
+from appliance.pitch.camera import DISTORTION, Array, pinhole
 from appliance.pitch.markings import LINE_WIDTH_M, Pitch
-from appliance.pitch.solver import kernel, sightings
+from appliance.pitch.solver import kernel, project_point, sightings
 from appliance.pitch.view import View
 from appliance.pixels.interface import Probes, Tree
 
-MOST_PROBES = 320
+MOST_PROBES = 280
+SHORTEST_REACH_PX = 8
+EDGE = 0.004  # picture widths left unprobed at each side
 STRAIGHTNESS = 0.0010  # picture widths by which three neighbouring finds may bend and still be one line
 SOFTNESS = 0.0012  # picture widths by which a lens and a codec spread a line on each side
 SHUTTER = 0.5  # the share of a frame's movement that smears it
@@ -29,22 +31,54 @@ class Placement:
 
 
 def place_probes(view: View, pose: Array, pitch: Pitch, movement: Array, reach: float) -> Placement:
-    """`movement` is how far the picture shifted in a frame, and `reach` how far to look, in picture widths."""
-    raster, (points_m, along) = view.raster, pitch.samples
-    projected = project(pose, points_m)
-    shown = np.flatnonzero(raster.shows(projected, 0.004))
-    shown = shown[shown % (len(shown) // MOST_PROBES + 1) == 0]  # the same points as on the last picture
-    points_m, steps_m = points_m[shown], along[shown] * LINE_WIDTH_M
-    nearby = project(pose, points_m + np.array([steps_m, steps_m[:, ::-1] * (-1, 1)]))
-    ahead, aside = np.nan_to_num(nearby - projected[shown], nan=1e-3) * raster.scale
-    normals = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T)[:, None]
-    widths_px = abs((aside * normals).sum(axis=1)) + SHUTTER * abs(normals @ (movement * raster.scale))
-    widths_px += 2 + 2 * SOFTNESS * raster.width
-    half_length = max(round(reach * raster.width), 8)
+    """`movement` is the picture's shift in one frame and `reach` how far to look, in picture widths."""
+    raster = view.raster
+    table = across_markings(pinhole(pose), pose[DISTORTION], *pitch.samples, raster.half_height, raster.scale)
+    widths_px = (
+        table[:, 6]
+        + abs(table[:, 4:6] @ (SHUTTER * movement * raster.scale))
+        + 2
+        + 2 * SOFTNESS * raster.width
+    )
+    half_length = max(round(reach * raster.width), SHORTEST_REACH_PX)
     reach_px = np.minimum(widths_px / 2 + 1.5, half_length).astype(np.int32)
-    centres = raster.to_pixels(projected[shown])
-    probes = Probes(centres.astype(np.float32), normals.astype(np.float32), reach_px, half_length)
-    return Placement(probes, points_m, widths_px)
+    centres, normals = (table[:, 2:4] + raster.centre).astype(np.float32), table[:, 4:6].astype(np.float32)
+    return Placement(Probes(centres, normals, reach_px, half_length), table[:, :2], widths_px)
+
+
+@kernel
+def across_markings(
+    matrix: Array, bend: float, points_m: Array, along: Array, half_height: float, scale: Array
+) -> Array:
+    """Rows of a ground point, its pixel from the centre, and the marking's normal and width there."""
+    shown, count = np.zeros(len(points_m), np.int64), 0
+    for i in range(len(points_m)):
+        u, v = project_point(matrix, bend, points_m[i, 0], points_m[i, 1])
+        if abs(u) < 0.5 - EDGE and abs(v) < half_height - EDGE:
+            shown[count] = i
+            count += 1
+    table, stride, rows = np.zeros((count, 7)), count // MOST_PROBES + 1, 0
+    for i in shown[:count]:
+        if i % stride == 0:  # the same points as on the last picture
+            x, y, dx, dy = (
+                points_m[i, 0],
+                points_m[i, 1],
+                LINE_WIDTH_M * along[i, 0],
+                LINE_WIDTH_M * along[i, 1],
+            )
+            u, v = project_point(matrix, bend, x, y)
+            ahead_u, ahead_v = project_point(matrix, bend, x + dx, y + dy)
+            aside_u, aside_v = project_point(matrix, bend, x - dy, y + dx)
+            nu, nv = (v - ahead_v) * scale[1], (ahead_u - u) * scale[0]
+            length = math.sqrt(nu * nu + nv * nv)
+            width = abs((aside_u - u) * scale[0] * nu + (aside_v - v) * scale[1] * nv) / length
+            if width < math.inf:
+                for column, value in enumerate(
+                    (x, y, u * scale[0], v * scale[1], nu / length, nv / length, width)
+                ):
+                    table[rows, column] = value
+                rows += 1
+    return table[:rows]
 
 
 def sight_paint(view: View, placement: Placement, tree: Tree, paper: bool) -> Array:
@@ -74,7 +108,8 @@ def in_line(offsets_px: Array, tolerance_px: float) -> NDArray[np.bool_]:
 
 
 def warm_up() -> None:
-    """Compiles the loop below, which takes a second on a fresh machine, in the caller's thread."""
+    """Compiles this file's loops, which takes seconds on a fresh machine, in the caller's thread."""
+    across_markings(np.eye(3), 0.0, np.zeros((0, 2)), np.zeros((0, 2)), 0.5, np.ones(2))
     none, no_points = np.zeros((0, 1), np.uint8), np.zeros((0, 2), np.float32)
     line_centres(none, none, no_points, no_points, np.zeros(0), True)
 

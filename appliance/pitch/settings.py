@@ -1,5 +1,6 @@
 """What an operator can set for the pitch tracker."""
 
+from itertools import combinations
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -12,12 +13,20 @@ PicturePoint = tuple[Pixel, Pixel]
 PitchPoint = tuple[Metres, Metres]
 Polygon = Annotated[tuple[PicturePoint, ...], Field(min_length=3, max_length=64)]
 FEWEST_LANDMARKS = 4
+SMALLEST_TRIANGLE_M2 = 1.0
 
 
 class Landmark(Settings):
     pixel: PicturePoint = Field(description="Where the point is in the full picture: x right, y down.")
     pitch_m: PitchPoint = Field(
         description="From the centre spot: x to the right-hand goal, y to the far side."
+    )
+
+
+def no_three_in_line(points_m: tuple[tuple[float, float], ...]) -> bool:
+    return all(
+        abs((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) / 2 > SMALLEST_TRIANGLE_M2
+        for (ax, ay), (bx, by), (cx, cy) in combinations(points_m, 3)
     )
 
 
@@ -29,7 +38,7 @@ class Marks(Settings):
         (), max_length=256, description="Segments along the middle of painted lines."
     )
     points: tuple[Landmark, ...] = Field(
-        (), max_length=64, description="Four or more known pitch points, no three of four in line."
+        (), max_length=32, description="Four or more known pitch points, no three of four in line."
     )
 
     @model_validator(mode="after")
@@ -40,6 +49,9 @@ class Marks(Settings):
             raise ValueError(
                 f"a camera needs {FEWEST_LANDMARKS} or more points: add some, or remove them all"
             )
+        corners = (point.pitch_m for point in self.points)
+        if self.points and not any(map(no_three_in_line, combinations(set(corners), FEWEST_LANDMARKS))):
+            raise ValueError("the points lie along a line: mark four of which no three do")
         return self
 
 

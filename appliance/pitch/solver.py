@@ -28,6 +28,7 @@ from appliance.pitch.camera import (
 SIGHTING_SIZE = 8
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 axes = njit(camera.axes, error_model="numpy")
+project_point = njit(camera.project_point, error_model="numpy")
 
 
 class Estimate(NamedTuple):
@@ -43,7 +44,7 @@ class Estimate(NamedTuple):
         return Estimate(pose, np.linalg.inv(np.linalg.inv(self.information) + np.diag(deviations**2)))
 
 
-def sightings(world_m: Array, seen: Array, normals: Array, deviation: float | Array) -> Array:
+def sightings(world_m: Array, seen: Array, normals: Array | float, deviation: float) -> Array:
     """World points with two coordinates lie on the ground."""
     rows = np.zeros((len(seen), SIGHTING_SIZE))
     rows[:, : world_m.shape[1]], rows[:, 3:5], rows[:, 5:7], rows[:, 7] = (
@@ -57,8 +58,9 @@ def sightings(world_m: Array, seen: Array, normals: Array, deviation: float | Ar
 
 def point_sightings(world_m: Array, seen: Array, deviation: float) -> Array:
     """Two rows for each point, which is measured both across and down."""
-    normals = np.tile(np.eye(2), (len(seen), 1))
-    return sightings(world_m.repeat(2, axis=0), seen.repeat(2, axis=0), normals, deviation)
+    rows = sightings(world_m, seen, 0.0, deviation).repeat(2, axis=0)
+    rows[::2, 5] = rows[1::2, 6] = 1
+    return rows
 
 
 def fit(start: Array, rows: Array, prior: Estimate, tolerances: tuple[float, ...]) -> tuple[Estimate, Array]:
@@ -82,7 +84,7 @@ def spread(estimate: Estimate, ground_m: Array) -> float:
 
 @kernel
 def step(pose: Array, rows: Array, tolerance: float, mean: Array, prior: Array, misses: Array) -> Array:
-    """Moves `pose` in place, with Tukey's weights. Fills `misses` as they were, and returns the information."""
+    """Moves `pose` in place, with Tukey's weights. Fills in the misses before it; returns the information."""
     information, pull, slope = prior.copy(), np.zeros(POSE_SIZE), np.zeros(POSE_SIZE)
     for i in range(POSE_SIZE):
         for j in range(POSE_SIZE):

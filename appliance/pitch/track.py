@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from appliance.pitch.camera import AIM, LOG_FOCAL, PAN, TILT, Array, to_ground
+from appliance.pitch.camera import AIM, LOG_FOCAL, PAN, TILT, Array
 from appliance.pitch.flow import follow_flow
 from appliance.pitch.markings import Pitch
 from appliance.pitch.probing import place_probes, sight_paint
@@ -25,11 +25,12 @@ UNMEASURED_MOVE = np.array([0.01, 0.005, 0.001, 0.01])  # pan, tilt, roll and zo
 FLOW_BIAS = 0.03  # of a move, from rolling shutter and smear
 # Each new part of the pitch says more about where the camera stands, and errs in its own way. So position
 # and distortion loosen as the view travels: by this much over one picture width, and less with each one.
-SURVEY_DEVIATIONS_M = np.array([0.5, 1.0, 0.4])
+SURVEY_DEVIATIONS_M = np.array([0.15, 0.3, 0.12])
 DISTORTION_DEVIATION = 0.04
 # Markings can come into view farther from their prediction than a probe reaches. While many are missing,
 # look farther now and then, with the pose loosened, and keep the result if it finds clearly more.
-FULL_SUPPORT, FAR_LOOK_FRAMES, CLEARLY_MORE = 0.88, 4, 1.08
+FULL_SUPPORT, CLEARLY_MORE = 0.88, 1.08
+FAR_LOOK_DROP, FAR_LOOK_RECOVERY = 0.04, 0.002  # look again once support falls this much, or in 20 frames
 SECOND_THOUGHTS = np.array([0.02, 0.01, 0.003, 0.03, 1.0, 2.0, 0.7, 0.02])
 
 
@@ -56,7 +57,7 @@ class Track:
         self._pitch, self._paper = pitch, paper
         self._index, self._small = view.index, None if paper else view.small_luma
         self._aim_step, self._movement = np.zeros(4), np.zeros(2)  # in the last frame
-        self._travel = 0.0
+        self._travel, self._far_look_support = 0.0, FULL_SUPPORT
         self.flowed = True  # whether this picture was seen to follow from the last
         self._settle(view, tree, estimate)
 
@@ -72,16 +73,19 @@ class Track:
 
     def _settle(self, view: View, tree: Tree, prior: Estimate) -> None:
         fix = self._measure(view, tree, prior, NEAR_REACH)
-        if fix.support < FULL_SUPPORT and view.index % FAR_LOOK_FRAMES == 0 and not self._paper:
-            wider = self._measure(view, tree, prior.loosened(prior.pose, SECOND_THOUGHTS), FAR_REACH)
-            if wider.support > max(CLEARLY_MORE * fix.support, 2 * LEAST_SUPPORT) and len(
-                wider.inliers
-            ) > len(fix.inliers):
-                fix = wider
+        self._far_look_support = min(self._far_look_support + FAR_LOOK_RECOVERY, FULL_SUPPORT)
+        if fix.support < self._far_look_support and not self._paper:
+            self._far_look_support = fix.support - FAR_LOOK_DROP
+            far = self._measure(view, tree, prior.loosened(prior.pose, SECOND_THOUGHTS), FAR_REACH)
+            if far.support > max(CLEARLY_MORE * fix.support, 2 * LEAST_SUPPORT) and len(far.inliers) > len(
+                fix.inliers
+            ):
+                fix = far
         # Off the paint, what little was found is more likely to be players.
         self.fix = fix if fix.on_paint else replace(fix, estimate=prior)
-        ground_m = to_ground(self.pose, view.raster.grid(8, 6))
-        self.spread = spread(self.fix.estimate, ground_m[self._pitch.holds(ground_m)])
+        on_pitch, ground_m = self._pitch.visible(self.pose, view.raster)
+        self.spread = spread(self.fix.estimate, ground_m)  # the expected error
+        self.visible = np.vstack([on_pitch, view.raster.to_view(fix.probes.centres[::3])])
 
     def _measure(self, view: View, tree: Tree, prior: Estimate, reach: float) -> Fix:
         pose = prior.pose

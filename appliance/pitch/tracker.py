@@ -53,7 +53,7 @@ class PitchTracker:
         self._settings, self._wait, self._paper = settings, wait, settings.method == "paper"
         self._pitch = Pitch(settings.length_m, settings.width_m)
         self._first_marks: Marks | None = settings.marks
-        self._learner, self._schedule = Learner(wait), Schedule()
+        self._learner, self._schedule = Learner(self._pitch, wait), Schedule()
         self._search: Background[Estimate | None] = Background(wait)
         self._searched: View | None = None
         self._track: Track | None = None
@@ -81,7 +81,7 @@ class PitchTracker:
 
     def mark(self, picture: Picture, marks: Marks) -> None:
         """Grass and lines replace the learned CART, until marks without them; points replace the camera."""
-        view = View(picture)
+        view, self._first_marks = View(picture), None
         tree = tree_from_marks(view, marks, colour_only=self._paper) if marks.lines else None
         camera = camera_from_points(view.full_raster, marks.points) if marks.points else None
         if tree or not self._paper:
@@ -100,7 +100,6 @@ class PitchTracker:
         return "locked" if self._track.fix.on_paint and self._track.spread < LOCKED_SPREAD else "coasting"
 
     def _apply_first_marks(self, picture: Picture, marks: Marks) -> None:
-        self._first_marks = None
         try:
             self.mark(picture, marks)
         except UserError as error:
@@ -155,7 +154,7 @@ class PitchTracker:
             self._begin(track)
 
     def _learn(self, track: Track, view: View) -> None:
-        self._learner.study(view, track.fix.probes)
+        self._learner.study(view, track.pose, track.fix.probes)
         self._locked_frames += 1
         if self._locked_frames % REMEMBER_FRAMES == 0:
             self.memory = remembered(self.memory, track.pose)
@@ -176,8 +175,8 @@ class PitchTracker:
         self._opacity = min(
             max(self._opacity + (fade if confidence >= DRAWN_CONFIDENCE else -fade), 0.0), 1.0
         )
-        homography = best_homography(pose, raster, self._pitch) if self._opacity else None
-        points = tuple((x, y) for x, y in raster.to_pixels(track.fix.inliers).round(1).tolist())
+        homography = best_homography(pose, raster, track.visible) if self._opacity else None
+        points = tuple(zip(*raster.to_pixels(track.fix.inliers).round(1).T.tolist(), strict=True))
         return replace(
             update,
             state=self._state,

@@ -1,27 +1,35 @@
 """A picture as the tracker looks at it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from appliance.frame import Bytes
+from appliance.frame import Bytes, VideoFormat
 from appliance.pitch.camera import Raster
 from appliance.pitch.results import PitchUpdate
 from appliance.pixels.interface import Picture, Tree
 
-FLOW_WIDTH_PX = 384
+FLOW_WIDTH_PX = 320
 CONTRAST_REACH = 0.003  # picture widths
+
+
+@lru_cache(maxsize=8)
+def rasters(format: VideoFormat, field_row: int | None) -> tuple[Raster, Raster]:
+    """Of the picture analysed, which may be a field, and of the full picture."""
+    width, height, aspect = format.width, format.height, float(format.pixel_aspect)
+    if field_row is None:
+        return Raster(width, height, aspect), Raster(width, height, aspect)
+    return Raster(width, height, aspect, 0.25 - field_row / 2), Raster(width, 2 * height, 2 * aspect)
+
+
+resized = lru_cache(maxsize=8)(Raster.resized)
 
 
 class View:
     def __init__(self, picture: Picture) -> None:
         self.picture, frame = picture, picture.frame
         self.index, self.time_s = frame.index, frame.time_s
-        width, height, aspect = frame.format.width, frame.format.height, float(frame.format.pixel_aspect)
-        self.raster = self.full_raster = Raster(width, height, aspect)
-        if frame.field_row is not None:
-            self.raster = Raster(width, height, aspect, 0.25 - frame.field_row / 2)
-            self.full_raster = Raster(width, 2 * height, 2 * aspect)
+        self.raster, self.full_raster = rasters(frame.format, frame.field_row)
 
     @property
     def reach_px(self) -> int:
@@ -35,7 +43,7 @@ class View:
         )
 
     def shrunk(self, width_px: int) -> tuple[Bytes, Raster]:
-        raster = self.raster.resized(width_px)
+        raster = resized(self.raster, width_px)
         return np.asarray(self.picture.resized(raster.width, raster.height)), raster
 
     @cached_property

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from appliance.pitch.settings import PitchSettings
 
 OVERSAMPLING = 3  # strokes are filled this much larger and averaged down, for smooth edges that do not crawl
 SUBPIXEL_BITS = 4
+QUADS_AT_ONCE = 8
 LOGO_MESH_PX = 8  # the logo's mapping is exact at this spacing and interpolated between
 LABEL_HEIGHT_WIDTHS = 0.016
 
@@ -26,6 +28,7 @@ LABEL_HEIGHT_WIDTHS = 0.016
 @dataclass(frozen=True)
 class Canvas:
     bgr: Bytes
+    clean: Bytes  # the key looks at this, so that one graphic can lie on another
     raster: Raster
     pose: Array
     key: GrassKey
@@ -43,16 +46,18 @@ class Canvas:
         right, bottom = np.minimum(points.max(axis=0) + 3, self.bgr.shape[1::-1]).astype(int).tolist()
         return (left, top, right - left, bottom - top) if right > left and bottom > top else None
 
-    def blend(self, left: int, top: int, layer: Bytes, opacity: float, keyed: bool = True) -> None:
-        """Lays premultiplied BGRA over the picture, touching only the pixels that it covers."""
-        covered = cv2.findNonZero(cv2.extractChannel(layer, 3))
-        if covered is None:
-            return
-        columns, rows = covered.reshape(-1, 2).T
-        over, under = layer[rows, columns], self.bgr[rows + top, columns + left]
-        strength = np.float32(opacity * self.opacity) * (self.key.matte(under[None]).T if keyed else 1)
-        mixed = under * (1 - strength * over[:, 3:] / np.float32(255)) + strength * over[:, :3]
-        self.bgr[rows + top, columns + left] = (mixed + 0.5).clip(0, 255)
+    def blend(self, where: tuple[Any, Any], over: Bytes, opacity: float, keyed: bool = True) -> None:
+        """Lays premultiplied BGRA over the rows and columns that `where` picks."""
+        strength = (
+            opacity
+            * self.opacity
+            * (self.key.matte(self.clean[where]) if keyed else np.ones(over.shape[:2], np.float32))
+        )
+        kept = 1 - strength * cv2.extractChannel(over, 3) / 255
+        layers = (self.bgr[where], kept), (cv2.cvtColor(over, cv2.COLOR_BGRA2BGR), strength)
+        self.bgr[where] = cv2.add(
+            *(cv2.multiply(bgr, cv2.merge([share] * 3), dtype=cv2.CV_8U) for bgr, share in layers)
+        )
 
 
 def draw(
@@ -67,15 +72,13 @@ def draw(
         return
     pitch, pose = Pitch(settings.length_m, settings.width_m), to_pose(update.camera)
     raster = Raster.of(update).resized(bgr.shape[1], bgr.shape[0])
-    grid = raster.grid(32, 18)
-    columns, rows = raster.to_pixels(grid[pitch.holds(to_ground(pose, grid))]).round().astype(int).T
+    columns, rows = raster.to_pixels(pitch.visible(pose, raster, 32, 18)[0]).round().astype(int).T
     if not len(rows):
         return
-    canvas = Canvas(bgr, raster, pose, GrassKey(bgr[rows, columns]), update.opacity)
+    canvas = Canvas(bgr, bgr.copy(), raster, pose, GrassKey(bgr[rows, columns]), update.opacity)
     for graphic in graphics:
         if not isinstance(graphic, Logo):
-            for ribbon in ribbons(graphic, pitch):
-                draw_ribbon(canvas, ribbon, graphic)
+            draw_ribbons(canvas, ribbons(graphic, pitch), graphic)
         elif graphic.image in logos:
             draw_logo(canvas, graphic, decode_logo(logos[graphic.image]))
     for graphic in graphics:
@@ -83,10 +86,20 @@ def draw(
             draw_label(canvas, distance_ends(graphic, pitch))
 
 
-def draw_ribbon(canvas: Canvas, ribbon_m: Array, style: Stroked) -> None:
-    edges = canvas.pixels(ribbon_m)
-    quads = np.concatenate([edges[:-1], edges[1:, ::-1]], axis=1)
-    quads = quads[np.isfinite(quads).all(axis=(1, 2))]
+def draw_ribbons(canvas: Canvas, ribbons_m: list[Array], style: Stroked) -> None:
+    alpha = np.zeros(canvas.bgr.shape[:2], np.uint8)
+    for edges in map(canvas.pixels, ribbons_m):
+        quads = np.concatenate([edges[:-1], edges[1:, ::-1]], axis=1)
+        quads = quads[np.isfinite(quads).all(axis=(1, 2))]
+        for first in range(0, len(quads), QUADS_AT_ONCE):  # small windows spare oversampling the empty grass
+            fill_smoothly(canvas, alpha, quads[first : first + QUADS_AT_ONCE])
+    if len(covered := np.flatnonzero(alpha > 0)):
+        where = np.divmod(covered[None], alpha.shape[1])
+        colour = np.array([*bytes.fromhex(style.colour[1:])[::-1], 255]) / 255
+        canvas.blend(where, (alpha[where][..., None] * colour + 0.5).astype(np.uint8), style.opacity)
+
+
+def fill_smoothly(canvas: Canvas, alpha: Bytes, quads: Array) -> None:
     if (window := canvas.window(quads)) is None:
         return
     left, top, width, height = window
@@ -94,11 +107,8 @@ def draw_ribbon(canvas: Canvas, ribbon_m: Array, style: Stroked) -> None:
     corners = ((quads - (left, top) + 0.5) * OVERSAMPLING - 0.5) * (1 << SUBPIXEL_BITS)
     for quad in corners.round().astype(np.int32):
         cv2.fillConvexPoly(cover, quad, 255, cv2.LINE_8, SUBPIXEL_BITS)
-    alpha = cv2.resize(cover, (width, height), interpolation=cv2.INTER_AREA)
-    channels = [
-        cv2.convertScaleAbs(alpha, alpha=level / 255) for level in bytes.fromhex(style.colour[1:])[::-1]
-    ]
-    canvas.blend(left, top, np.asarray(cv2.merge([*channels, alpha])), style.opacity)
+    part = alpha[top : top + height, left : left + width]
+    part[:] = cv2.add(part, cv2.resize(cover, (width, height), interpolation=cv2.INTER_AREA))
 
 
 def draw_logo(canvas: Canvas, logo: Logo, image: Bytes) -> None:
@@ -118,12 +128,16 @@ def draw_logo(canvas: Canvas, logo: Logo, image: Bytes) -> None:
     # The mesh has a spare cell on every side, since resizing does not extrapolate.
     cells = [(np.arange(-1, side // LOGO_MESH_PX + 2) + 0.5) * LOGO_MESH_PX - 0.5 for side in (width, height)]
     ground_m = to_ground(
-        canvas.pose, canvas.raster.to_view(np.stack(np.meshgrid(*cells), axis=-1) + (left, top))
+        canvas.pose, canvas.raster.to_view(np.stack(np.meshgrid(cells[0] + left, cells[1] + top), axis=-1))
     )
     mesh = np.nan_to_num(((ground_m - logo.at_m) @ right_and_down.T / size_m + 0.5) * size - 0.5, nan=-1e4)
     source = cv2.resize(mesh.astype(np.float32), None, fx=LOGO_MESH_PX, fy=LOGO_MESH_PX)
     source = source[LOGO_MESH_PX : LOGO_MESH_PX + height, LOGO_MESH_PX : LOGO_MESH_PX + width]
-    canvas.blend(left, top, cv2.remap(small, source, None, cv2.INTER_LINEAR), logo.opacity)  # type: ignore[call-overload]
+    canvas.blend(
+        np.s_[top : top + height, left : left + width],
+        cv2.remap(small, source, None, cv2.INTER_LINEAR),
+        logo.opacity,
+    )
 
 
 def draw_label(canvas: Canvas, ends_m: Array) -> None:
@@ -145,4 +159,9 @@ def draw_label(canvas: Canvas, ends_m: Array) -> None:
         return
     left, top, width, height = window
     placing = np.array([[1, 0, corner[0] - left], [0, canvas.raster.pixel_aspect, corner[1] - top]])
-    canvas.blend(left, top, np.asarray(cv2.warpAffine(label, placing, (width, height))), 1.0, keyed=False)
+    canvas.blend(
+        np.s_[top : top + height, left : left + width],
+        cv2.warpAffine(label, placing, (width, height)),
+        1.0,
+        keyed=False,
+    )

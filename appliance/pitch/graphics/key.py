@@ -7,6 +7,7 @@ from appliance.frame import Bytes
 
 # How far a colour's proportions may stray from the grass's: wholly grass below, not at all above.
 GRASS_DISTANCE, PLAYER_DISTANCE = 0.045, 0.085
+BRIGHTEST, BRIGHTNESS_EDGE = 1.45, 25.0  # green kit is brighter than this many times the bright grass
 DARK_OFFSET = 24.0  # keeps noise in near-black pixels from counting as colour, so that black kit is grey
 
 
@@ -25,10 +26,13 @@ class GrassKey:
         from_grey = float(np.linalg.norm(self._grass - 1 / 3))
         # Mixed light widens the key, but white and black kit must stay outside it.
         self._far = max(min(max(PLAYER_DISTANCE, 2.5 * spread), 0.85 * from_grey), 0.02)
+        self._brightest = BRIGHTEST * float(np.percentile(samples_bgr[:, 1], 95))
         self._near = self._far * GRASS_DISTANCE / PLAYER_DISTANCE
 
     def matte(self, bgr: Bytes) -> np.ndarray:
         """float32 (height, width): 1 on grass and 0 on anything else."""
-        offsets = cv2.subtract(proportions(bgr), (*self._grass.tolist(), 0.0))  # type: ignore[call-overload]
+        offsets = cv2.subtract(proportions(bgr), (*self._grass.tolist(), 0.0))
         distance = cv2.sqrt(cv2.transform(offsets * offsets, np.ones((1, 3), np.float32)))
-        return np.clip((self._far - distance) / (self._far - self._near), 0, 1)
+        by_colour = (self._far - distance) / (self._far - self._near)
+        by_brightness = (self._brightest - cv2.extractChannel(bgr, 1).astype(np.float32)) / BRIGHTNESS_EDGE
+        return np.minimum(by_colour, by_brightness).clip(0, 1)

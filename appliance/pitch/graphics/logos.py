@@ -26,11 +26,9 @@ def decode_logo(png: bytes) -> Bytes:
     if image is None:
         raise UserError("the logo's PNG is damaged: export it again")
     if image.dtype == np.uint16:
-        image = (image >> 8).astype(np.uint8)  # type: ignore[operator]
+        image = (image >> 8).astype(np.uint8)
     if image.ndim == 2 or image.shape[2] == 3:
         image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGRA if image.ndim == 2 else cv2.COLOR_BGR2BGRA)
     shrink = min(KEPT_SIDE_PX / max(width, height), 1)
     size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-    return np.asarray(
-        cv2.resize(cv2.cvtColor(image, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)
-    )
+    return cv2.resize(cv2.cvtColor(image, cv2.COLOR_RGBA2mRGBA), size, interpolation=cv2.INTER_AREA)

@@ -9,7 +9,13 @@ from appliance.pitch.camera import DISTORTION, LOG_FOCAL, PAN, POSITION, ROLL, T
 from appliance.pitch.markings import Pitch
 from appliance.pitch.search.matching import align_all, score_all
 from appliance.pitch.search.paint import PIXEL, Paint, find_paint, straight_lines
-from appliance.pitch.search.proposals import plausible, poses_from, poses_from_lines, usual_poses
+from appliance.pitch.search.proposals import (
+    can_stand_at,
+    plausible,
+    poses_from,
+    poses_from_lines,
+    usual_poses,
+)
 from appliance.pitch.search.verdict import Evidence, beyond_doubt, convincing, rival_share, weigh
 from appliance.pitch.solver import Estimate, fit
 
@@ -22,7 +28,6 @@ AS_GOOD = 0.96  # a known position is taken if it scores this share of a free on
 FEWEST_STROKES = 45
 FINALISTS = 30
 FINE_PX = 16, 14, 12, 10, 9, 8
-STROKE_DEVIATION = 3 * PIXEL
 
 
 def find_camera(yuv: Bytes, raster: Raster, pitch: Pitch, known_m: Sequence[Array]) -> Estimate | None:
@@ -31,7 +36,7 @@ def find_camera(yuv: Bytes, raster: Raster, pitch: Pitch, known_m: Sequence[Arra
     if paint.strokes[:, 4].sum() < FEWEST_STROKES:
         return None
     ranked: list[Evidence] = []
-    if known_m:
+    if known_m := [position for position in known_m if can_stand_at(position, pitch)]:
         lattice = np.vstack([poses_from(tuple(position.round().tolist()), pitch) for position in known_m])
         ranked = finalists(rough_fits(lattice, paint, pitch, 120), paint, pitch, FINALISTS // 3)
     if not (ranked and beyond_doubt(ranked[0], rival_share(ranked, paint, pitch))):
@@ -44,8 +49,7 @@ def find_camera(yuv: Bytes, raster: Raster, pitch: Pitch, known_m: Sequence[Arra
     if not ranked:
         return None
     winner, prior = placed(ranked[0], paint, pitch, known_m)
-    rows = winner.rows * (1, 1, 1, 1, 1, 1, 1, STROKE_DEVIATION**-2)
-    estimate = Estimate(winner.pose, fit(winner.pose, rows, prior, (np.inf,))[0].information)
+    estimate = Estimate(winner.pose, fit(winner.pose, winner.rows, prior, (np.inf,))[0].information)
     return estimate if convincing(winner, rival_share(ranked, paint, pitch), estimate, paint, pitch) else None
 
 
@@ -58,7 +62,7 @@ def finalists(poses: Array, paint: Paint, pitch: Pitch, count: int) -> list[Evid
     strokes = paint.sample(96)
     poses = aligned(facing_far_side(poses, pitch), strokes, pitch, (20, 14, 10))
     poses = distinct(best(poses, strokes, pitch, 8, len(poses)))[:count]
-    # A pose that fits most lines can leave the rest out of reach, so the leaders also get a second, wider try.
+    # A pose that fits most lines can leave the rest out of reach, so the leaders get a second, wider try.
     poses = np.vstack([poses, aligned(poses[:4], paint.strokes, pitch, (50, 40, 30, 20))])
     poses = aligned(poses, paint.strokes, pitch, FINE_PX)
     return sorted((weigh(pose, paint, pitch) for pose in poses), key=lambda evidence: -evidence.score)
@@ -72,17 +76,9 @@ def placed(free: Evidence, paint: Paint, pitch: Pitch, known_m: Sequence[Array])
             mean = level(free.pose)
             mean[POSITION] = position_m
             prior = Estimate.around(mean, deviations)
-            start = fit(
-                free.pose, free.rows * (1, 1, 1, 1, 1, 1, 1, STROKE_DEVIATION**-2), prior, (np.inf,) * 4
-            )[0].pose[None]
+            start = fit(free.pose, free.rows, prior, (np.inf,) * 4)[0].pose[None]
             align_all(
-                start,
-                mean[None],
-                prior.information,
-                paint.strokes,
-                pitch.quarter,
-                np.array(FINE_PX) * PIXEL,
-                False,
+                start, mean[None], prior.information, paint.strokes, pitch.quarter, np.array(FINE_PX) * PIXEL
             )
             evidence = weigh(start[0], paint, pitch)
             if (
@@ -100,18 +96,18 @@ def level(poses: Array) -> Array:
 
 
 def best(poses: Array, strokes: Array, pitch: Pitch, tolerance_px: float, count: int) -> Array:
-    scores = score_all(poses, strokes, pitch.quarter, tolerance_px * PIXEL, True)
+    scores = score_all(poses, strokes, pitch.quarter, tolerance_px * PIXEL)
     return poses[np.argsort(-scores, kind="stable")[:count]]
 
 
 def aligned(poses: Array, strokes: Array, pitch: Pitch, tolerances_px: tuple[int, ...]) -> Array:
     moved, tolerances = poses.copy(), np.array(tolerances_px) * PIXEL
-    align_all(moved, level(poses), np.diag(ANYWHERE**-2.0), strokes, pitch.quarter, tolerances, False)
+    align_all(moved, level(poses), np.diag(ANYWHERE**-2.0), strokes, pitch.quarter, tolerances)
     return moved[plausible(moved, pitch)]
 
 
 def facing_far_side(poses: Array, pitch: Pitch) -> Array:
-    """A half turn changes nothing that can be seen: take the camera to be on the near side, or the left end."""
+    """A half turn changes nothing that shows: take the camera to be on the near side, or the left end."""
     turn = np.where(abs(poses[:, Y]) < pitch.width_m / 2, poses[:, X] > 0, poses[:, Y] > 0)
     poses = np.where(turn[:, None], poses * (1, 1, 1, 1, -1, -1, 1, 1), poses)
     poses[:, PAN] = (poses[:, PAN] + np.pi * turn + np.pi) % (2 * np.pi) - np.pi

@@ -59,4 +59,4 @@ def field_around(grass: Bytes) -> Bytes:
     field = np.zeros((height, width), np.uint8)
     if large := [patch for patch, area in zip(patches, areas, strict=True) if area >= 0.05 * max(areas)]:
         cv2.fillConvexPoly(field, cv2.convexHull(np.vstack(large)), 1)
-    return np.asarray(cv2.dilate(field, np.ones((7, 7), np.uint8)))
+    return cv2.dilate(field, np.ones((7, 7), np.uint8))

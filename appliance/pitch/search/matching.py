@@ -16,7 +16,7 @@ TRIAL_SHARE = 0.2
 
 @kernel
 def match(pose: Array, strokes: Array, quarter: Array, tolerance: float, hasty: bool, rows: Array) -> float:
-    """The strokes' total weight, less their misfit. Fills a sighting for each, with its marking's nearest point."""
+    """The strokes' total weight, less their misfit. Fills in a sighting of the nearest marking for each."""
     right, down, ahead = axes(pose)
     shrink, total = math.exp(-pose[LOG_FOCAL]), 0.0
     for n in range(len(strokes)):
@@ -71,22 +71,24 @@ def match(pose: Array, strokes: Array, quarter: Array, tolerance: float, hasty: 
 
 
 @kernel
-def score_all(poses: Array, strokes: Array, quarter: Array, tolerance: float, hasty: bool) -> Array:
+def score_all(poses: Array, strokes: Array, quarter: Array, tolerance: float) -> Array:
     scores, rows = np.zeros(len(poses)), np.zeros((len(strokes), SIGHTING_SIZE))
     for i in range(len(poses)):
-        scores[i] = match(poses[i], strokes, quarter, tolerance, hasty, rows)
+        scores[i] = match(
+            poses[i], strokes, quarter, tolerance, np.bool_(True), rows
+        )  # a literal would compile it twice
     return scores
 
 
 @kernel
 def align_all(
-    poses: Array, means: Array, prior: Array, strokes: Array, quarter: Array, tolerances: Array, hasty: bool
+    poses: Array, means: Array, prior: Array, strokes: Array, quarter: Array, tolerances: Array
 ) -> None:
-    """Iterated closest points, in place. A stroke is trusted to half of each tolerance in turn."""
+    """Iterated closest points, in place. A stroke is trusted to a third of each tolerance in turn."""
     rows, misses = np.zeros((len(strokes), SIGHTING_SIZE)), np.zeros(len(strokes))
     for i in range(len(poses)):
         for tolerance in tolerances:
-            match(poses[i], strokes, quarter, tolerance, hasty, rows)
+            match(poses[i], strokes, quarter, tolerance, np.bool_(False), rows)
             for n in range(len(rows)):
                 rows[n, 7] *= 9 / (tolerance * tolerance)
             step(poses[i], rows, tolerance, means[i], prior, misses)

@@ -1,5 +1,6 @@
 """Guesses at the pose: from where cameras usually stand, and from the picture's straight lines."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
@@ -20,17 +21,24 @@ AIM_STEP = 0.07  # picture widths between neighbouring aims
 LARGEST_SKEW = 0.2  # the sine of how far from square a line may look and still count as square
 
 
+def within(values: Array, limits: Sequence[float] | Array) -> NDArray[np.bool_]:
+    return (limits[0] < values) & (values < limits[1])
+
+
+def can_stand_at(positions_m: Array, pitch: Pitch) -> NDArray[np.bool_]:
+    x, y, z = np.moveaxis(positions_m, -1, 0)
+    setback_m = np.maximum(abs(x) - pitch.length_m / 2, abs(y) - pitch.width_m / 2)
+    return within(setback_m, SETBACK_RANGE_M) & within(z, HEIGHT_RANGE_M)
+
+
 def plausible(poses: Array, pitch: Pitch) -> NDArray[np.bool_]:
-    setback_m = np.maximum(abs(poses[..., X]) - pitch.length_m / 2, abs(poses[..., Y]) - pitch.width_m / 2)
-    ranges = (
-        (setback_m, SETBACK_RANGE_M),
-        (poses[..., Z], HEIGHT_RANGE_M),
-        (poses[..., TILT], TILT_RANGE),
-        (poses[..., LOG_FOCAL], np.log(FOCAL_RANGE)),
-        (poses[..., ROLL], (-LARGEST_ROLL, LARGEST_ROLL)),
-        (poses[..., DISTORTION], (-LARGEST_DISTORTION, LARGEST_DISTORTION)),
+    return (
+        can_stand_at(poses[..., POSITION], pitch)
+        & within(poses[..., TILT], TILT_RANGE)
+        & within(poses[..., LOG_FOCAL], np.log(FOCAL_RANGE))
+        & (abs(poses[..., ROLL]) < LARGEST_ROLL)
+        & (abs(poses[..., DISTORTION]) < LARGEST_DISTORTION)
     )
-    return np.logical_and.reduce([(low < value) & (value < high) for value, (low, high) in ranges])
 
 
 @lru_cache(maxsize=2)
@@ -88,7 +96,7 @@ def poses_from_lines(lines: Array, pitch: Pitch) -> Array:
     for parallel, square, pair_is_across in ((across, lengthwise, True), (lengthwise, across, False)):
         marks = np.array(list(combinations(parallel, 2)))
         heights = np.diff(marks).T / np.diff(offsets).clip(1e-6)
-        i, mark = np.nonzero((heights > HEIGHT_RANGE_M[0]) & (heights < HEIGHT_RANGE_M[1]))
+        i, mark = np.nonzero(within(heights, HEIGHT_RANGE_M))
         some = np.zeros((len(square), len(i), POSE_SIZE))
         height = some[..., Z] = heights[i, mark]
         some[..., TILT], some[..., LOG_FOCAL] = tilts[view[i]], np.log(focals[view[i]])
@@ -103,7 +111,7 @@ def poses_from_lines(lines: Array, pitch: Pitch) -> Array:
 
 
 def vanishing_directions(lines: Array) -> tuple[np.ndarray, Array, Array, Array]:
-    """Pairs of lines with a focal length, the tilt that makes them parallel, and their bearing from the camera's axis."""
+    """Pairs of lines and focal lengths, with the tilt that makes each pair parallel, and its bearing."""
     pairs = np.array(list(combinations(range(len(lines)), 2)))
     equations = np.cross(lines[:, 0], lines[:, 1])
     meeting = np.cross(equations[pairs[:, 0]], equations[pairs[:, 1]])
@@ -111,7 +119,7 @@ def vanishing_directions(lines: Array) -> tuple[np.ndarray, Array, Array, Array]
     focals = np.geomspace(0.55, 7, 15)
     tilts = np.arctan2(v[:, None], focals)
     below_horizon = v < lines[pairs, :, 1].min(axis=(1, 2)) - 0.02
-    pair, focal = np.nonzero((tilts > TILT_RANGE[0]) & (tilts < TILT_RANGE[1]) & below_horizon[:, None])
+    pair, focal = np.nonzero(within(tilts, TILT_RANGE) & below_horizon[:, None])
     return (
         pairs[pair],
         focals[focal],

@@ -89,7 +89,7 @@ def ridge_points(
 
 @njit(cache=True, nogil=True)
 def link(points: Array, numbers: NDArray[np.int32], seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Walks both ways from each unused seed. Returns point numbers in chain order, and where each chain ends."""
+    """Walks both ways from each unused seed. Returns point numbers in chain order, and each chain's end."""
     order, ends = np.zeros(len(points), np.int64), np.zeros(len(points), np.int64)
     count = chains = 0
     for seed in seeds:

@@ -12,11 +12,13 @@ from appliance.pitch.search.paint import PIXEL, STROKE_POINTS, Paint
 from appliance.pitch.solver import SIGHTING_SIZE, Estimate, spread
 
 TOLERANCE = 7.0 * PIXEL  # real pitches are neither flat nor exactly their stated size
+STROKE_DEVIATION = 3.0 * PIXEL
 SEEN_WITHIN_PX = 4.0
 RUN_OFF_M = 12.0  # grass may reach this far past the lines
 UNSEEN_COST = 0.4  # far lines are often too faint to see, so their absence counts for less than paint
 GOAL_DEPTHS_M, GOAL_HALF_WIDTH_M, GOAL_HEIGHT_M = (-0.3, 3.0), 4.3, 2.8  # with room for the net's stays
 RIVAL_APART_M = 3.0
+BEHIND_GOAL_M, STAND_DEPTH_M = 15.0, 65.0
 
 LEAST_SCORE = 0.7
 MOST_DOUBT, LITTLE_DOUBT, UNUSUAL_DOUBT = 0.6, 0.35, 0.2
@@ -45,11 +47,8 @@ class Evidence:
     @property
     def doubt(self) -> float:
         """0 for a perfect match. Other sports' lines leave much unexplained, and close-ups much unseen."""
-        return (
-            self.unexplained / (self.explained + 1e-9)
-            + self.unseen / (self.seen + self.unseen + 1e-9)
-            + self.misplaced
-        )
+        shares = self.unexplained / (self.explained + 1e-9) + self.unseen / (self.seen + self.unseen + 1e-9)
+        return shares + self.misplaced + UNUSUAL_DOUBT * self.unusual
 
 
 def convincing(winner: Evidence, rival: float, estimate: Estimate, paint: Paint, pitch: Pitch) -> bool:
@@ -57,7 +56,7 @@ def convincing(winner: Evidence, rival: float, estimate: Estimate, paint: Paint,
         return False
     if rival > min(CLOSEST_RIVAL, MOST_DOUBT_AND_RIVAL - winner.doubt):
         return False
-    return spread(estimate, visible_ground(winner.pose, paint, pitch)[1]) < LARGEST_SPREAD
+    return spread(estimate, pitch.visible(winner.pose, paint.raster)[1]) < LARGEST_SPREAD
 
 
 def beyond_doubt(winner: Evidence, rival: float) -> bool:
@@ -67,7 +66,7 @@ def beyond_doubt(winner: Evidence, rival: float) -> bool:
 
 def rival_share(ranked: list[Evidence], paint: Paint, pitch: Pitch) -> float:
     """The score of the best pose that shows another part of the pitch, as a share of the winner's."""
-    points, ground_m = visible_ground(ranked[0].pose, paint, pitch)
+    points, ground_m = pitch.visible(ranked[0].pose, paint.raster)
     if ranked[0].score <= 0 or not len(points):
         return 1.0
     for other in ranked[1:]:
@@ -78,26 +77,21 @@ def rival_share(ranked: list[Evidence], paint: Paint, pitch: Pitch) -> float:
     return 0.0
 
 
-def visible_ground(pose: Array, paint: Paint, pitch: Pitch) -> tuple[Array, Array]:
-    points = paint.raster.grid(12, 8)
-    ground_m = to_ground(pose, points)
-    return points[pitch.holds(ground_m)], ground_m[pitch.holds(ground_m)]
-
-
 def weigh(pose: Array, paint: Paint, pitch: Pitch) -> Evidence:
     rows = np.zeros((len(paint.strokes), SIGHTING_SIZE))
     explained = match(pose, paint.strokes, pitch.quarter, TOLERANCE, False, rows)
     ground_m = to_ground(pose, paint.strokes[:, :2])
     stray = pitch.holds(ground_m, -0.5) & (rows[:, 7] == 0) & ~behind_goal(pose, ground_m, pitch)
+    rows[:, 7] /= STROKE_DEVIATION**2
     stroke = STROKE_POINTS * PIXEL
     lengths = explained * stroke, paint.strokes[stray, 4].sum() * stroke, *seen_and_unseen(pose, paint, pitch)
     return Evidence(pose, rows[rows[:, 7] > 0], *lengths, unusual(pose, pitch), misplaced(pose, paint, pitch))
 
 
 def unusual(pose: Array, pitch: Pitch) -> bool:
-    """Neither along a side, within 65 m, nor behind a goal. Close-ups can pass for wide views from such places."""
+    """Neither along a side nor behind a goal. Close-ups can pass for wide views from such places."""
     x, y = abs(pose[X]), abs(pose[Y])
-    return not (y < 15 or (x < pitch.length_m / 2 and y < pitch.width_m / 2 + 65))
+    return not (y < BEHIND_GOAL_M or (x < pitch.length_m / 2 and y < pitch.width_m / 2 + STAND_DEPTH_M))
 
 
 def behind_goal(pose: Array, ground_m: Array, pitch: Pitch) -> NDArray[np.bool_]:
