@@ -82,7 +82,7 @@ class Pipeline:
             self.tracker.memory = cameras
 
     def analyse(self, frame: Frame, wall_s: float = 0.0) -> Result:
-        result = Result(Stamp(frame.index, frame.time_s, frame.timecode, wall_s))
+        result = Result(Stamp(frame.index, frame.time_s, frame.timecode, wall_s, frame.format.height))
         before, self._format = self._format, frame.format
         if before and before != frame.format:
             result.events += self._change_format(before, frame, result.stamp)

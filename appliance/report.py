@@ -77,7 +77,7 @@ def analyse_file(
         "pitch": poses if "pitch" in on else None,
         "signal": _signal(events) if "signal" in on else None,
     }
-    logged = [_logged(number, path.name, timed, first.format) for number, timed in enumerate(shots, 1)]
+    logged = [_logged(number, path.name, timed) for number, timed in enumerate(shots, 1)]
     return Report(data, logged, {span.first: span.evidence for span in spans})
 
 
@@ -122,7 +122,7 @@ def _signal(events: list[Timed]) -> list[dict[str, Any]]:
     return sorted(faults + changes, key=lambda entry: entry["first"])
 
 
-def _logged(number: int, name: str, timed: Timed[Shot], format: VideoFormat) -> LoggedShot:
+def _logged(number: int, name: str, timed: Timed[Shot]) -> LoggedShot:
     return LoggedShot(
         id=number,
         channel=name,
@@ -133,5 +133,5 @@ def _logged(number: int, name: str, timed: Timed[Shot], format: VideoFormat) -> 
         starred=False,
         note="",
         thumbnail=timed.event.thumbnail,
-        picture_height=format.height,
+        picture_height=timed.start.picture_height,
     )

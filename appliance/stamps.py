@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
 from appliance.timecode import Timecode
@@ -18,10 +18,17 @@ class Stamp:
     time_s: float
     timecode: Timecode
     wall_s: float  # the system clock when a live frame arrived
+    picture_height: int = 0
 
     def moved(self, frames: int) -> "Stamp":
         step_s = float(frames / self.timecode.rate)
-        return Stamp(self.index + frames, self.time_s + step_s, self.timecode + frames, self.wall_s + step_s)
+        return replace(
+            self,
+            index=self.index + frames,
+            time_s=self.time_s + step_s,
+            timecode=self.timecode + frames,
+            wall_s=self.wall_s + step_s,
+        )
 
 
 class Ranged(Protocol):
@@ -82,4 +89,4 @@ class Stamps:
             counted = end.timecode - start.timecode
             if counted and abs(counted - frames) <= ROUNDING_FRAMES + CLOCK_DRIFT * frames:
                 return end
-        return Stamp(end.index, end.time_s, start.timecode + frames, end.wall_s)
+        return replace(end, timecode=start.timecode + frames)

@@ -8,7 +8,7 @@ import click
 from appliance.cli.main import use_one_thread_per_library
 from appliance.errors import UserError
 
-PARTS = ("pixels", "files", "live")
+PARTS = ("pixels", "shot-log", "files", "live")
 
 
 @click.command()
@@ -23,13 +23,14 @@ PARTS = ("pixels", "files", "live")
 def main(only: tuple[str, ...], clip: Path | None, seconds: float, feed: str) -> None:
     """Time the pixel operations, file analysis and the live service, each beside its reference."""
     use_one_thread_per_library()
-    from appliance.benchmark import files, live, pixels
+    from appliance.benchmark import files, live, pixels, shot_log
     from appliance.benchmark.footage import Footage
 
     with TemporaryDirectory() as scratch:
         footage = Footage(Path(scratch), clip)
         parts = {
             "pixels": pixels.benchmark,
+            "shot-log": shot_log.benchmark,
             "files": lambda: files.benchmark(footage),
             "live": lambda: live.benchmark(footage, seconds, feed),
         }

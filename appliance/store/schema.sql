@@ -12,6 +12,7 @@ CREATE TABLE shots (
     ended_at REAL NOT NULL,
     timecode_in TEXT NOT NULL,  -- with colons throughout, so that it sorts
     timecode_out TEXT NOT NULL,
+    picture_height INTEGER NOT NULL DEFAULT 0,
     rate TEXT NOT NULL,
     drop_frame INTEGER NOT NULL,
     timecode_origin TEXT NOT NULL,
@@ -32,7 +33,7 @@ CREATE TABLE thumbnails (
     jpeg BLOB NOT NULL
 );
 
-CREATE VIRTUAL TABLE shot_words USING fts5 (labels, note);
+CREATE VIRTUAL TABLE shot_words USING fts5 (labels, note, facets);
 CREATE TRIGGER forget_shot_words AFTER DELETE ON shots BEGIN
     DELETE FROM shot_words WHERE rowid = old.id;
 END;

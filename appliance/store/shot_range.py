@@ -107,4 +107,5 @@ def _logged(row: Row, thumbnail: bytes) -> LoggedShot:
         starred=bool(row["starred"]),
         note=row["note"],
         thumbnail=thumbnail,
+        picture_height=row["picture_height"],
     )

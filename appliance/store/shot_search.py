@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from appliance.errors import UserError
-from appliance.store import shots
+from appliance.store import shot_words, shots
 from appliance.store.database import Database
 
 MAX_QUERY_CHARACTERS = 200
@@ -33,17 +33,20 @@ def search(
     """Shots with an id below `before`, newest first. Every comma-separated term of the query must match."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise UserError(f"a search holds up to {MAX_QUERY_CHARACTERS} characters; shorten it")
-    conditions: list[str] = ["starred"] if starred else []
+    conditions: list[str] = []
     values: list[Any] = []
-    phrases = []
+    phrases = [f"facets: {shot_words.STARRED}"] if starred else []
     for term in query.split(","):
         if bounds := timecode_bounds(term):
             # A shot that runs through midnight ends with a lower label than it starts with.
             conditions.append("(timecode_out > ?) + (timecode_in <= ?) + (timecode_out < timecode_in) >= 2")
             values += bounds
+            phrases.append(f"facets: {shot_words.minute(bounds[0])}")
         elif words := " ".join(re.findall(r"[^\W_]+", term)):
-            phrases.append(f'(labels: "{words}" OR note: "{words}"*)')
-    if channel is not None:
+            phrases.append(f'(labels: "{shot_words.label(words)}" OR note: "{words}"*)')
+    if channel is not None and phrases:
+        phrases.append(f"facets: {shot_words.channel(channel)}")
+    elif channel is not None:
         conditions.append("channel = ?")
         values.append(channel)
     tables, order = "shots", "id"

@@ -8,6 +8,7 @@ from typing import Any
 
 from appliance.shots.content.results import Shot
 from appliance.stamps import Timed
+from appliance.store import shot_words
 from appliance.store.database import Database, NotFound
 from appliance.timecode import Timecode
 
@@ -48,6 +49,7 @@ def _add(database: Database, channel: str, key: str, timed: Timed[Shot]) -> Row:
         "first_frame": timed.event.first,
         "started_at": timed.start.wall_s,
         "timecode_in": sortable(timecode),
+        "picture_height": timed.start.picture_height,
         "rate": str(timecode.rate),
         "drop_frame": timecode.drop_frame,
         "timecode_origin": timecode.origin,
@@ -70,17 +72,15 @@ def insert(database: Database, columns: dict[str, Any]) -> Row:
 def update(database: Database, row: Row, changes: dict[str, Any]) -> None:
     assignments = ", ".join(f"{column} = ?" for column in changes)
     database.execute(f"UPDATE shots SET {assignments} WHERE id = ?", [*changes.values(), row["id"]])
-    if any(changes.get(column, row[column]) != row[column] for column in ("labels", "note")):
+    if shot_words.of(dict(row) | changes) != shot_words.of(dict(row)):
         _index_words(database, row["id"])
 
 
 def _index_words(database: Database, shot_id: int) -> Row:
-    """Three people are indexed as "person 1 person 2 person 3", so "person 2" finds two or more."""
     row = fetch(database, shot_id)
-    counts = json.loads(row["labels"]).items()
-    words = " ".join(f"{label} {number + 1}" for label, count in counts for number in range(count))
     database.execute(
-        "REPLACE INTO shot_words (rowid, labels, note) VALUES (?, ?, ?)", (shot_id, words, row["note"])
+        "REPLACE INTO shot_words (rowid, labels, note, facets) VALUES (?, ?, ?, ?)",
+        (shot_id, *shot_words.of(dict(row))),
     )
     return row
 

@@ -24,7 +24,8 @@ class LoggedShot:
 
     @property
     def name(self) -> str:
-        return f"{self.channel} {self.id}"
+        """For an edit suite's bin, where a colon is not safe."""
+        return f"{self.channel} {'.'.join(f'{field:02}' for field in self.timecode_in.fields)}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
-"""Times describing shots and exporting them. Run as a module, it takes a detector's ONNX file to time too."""
+"""Times describing shots and exporting them."""
 
-import sys
 import time
 from dataclasses import replace
 from fractions import Fraction
@@ -9,9 +8,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from appliance.config import DEMO_CONFIG
 from appliance.frame import VideoFormat
 from appliance.outputs.exports.formats import FORMATS, export
 from appliance.outputs.exports.logged import LoggedShot
+from appliance.paths import default_data_dir
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.samples import sample_frame
 from appliance.shots.content.describer import ShotDescriber
@@ -60,7 +61,9 @@ def exports_table() -> Table:
     return table
 
 
-def benchmark(detector: Path | None = None) -> None:
+def benchmark() -> None:
+    """The installed detector is timed too, if there is one."""
+    detector = DEMO_CONFIG.channels["main"].with_installed_detector(default_data_dir()).objects.detector
     headings = "Frames/s", "Detector", "Mean ms", "Longest ms", "Detector's ms per s"
     table = Table(*headings, title=f"Describing 1080p UYVY, with a cut every {SHOT_S} s")
     for rate, model in dict.fromkeys([(25, None), (50, None), (50, detector)]):
@@ -69,7 +72,3 @@ def benchmark(detector: Path | None = None) -> None:
             str(rate), model.name if model else "none", f"{mean:.3f}", f"{longest:.1f}", f"{beside:.0f}"
         )
     Console().print(table, exports_table())
-
-
-if __name__ == "__main__":
-    benchmark(*map(Path, sys.argv[1:2]))
