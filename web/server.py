@@ -11,7 +11,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from appliance import clips
 from appliance.links.processes import WebWiring
-from appliance.supervisor.life import Life, die_with_parent
+from appliance.supervisor.life import Life, die_with_parent, yield_to_analysis
 from web.app import create_app
 
 THREADS = 96  # far more than the event streams and the viewers that may wait at one time
@@ -20,7 +20,7 @@ SILENT_PEER_S = 60
 
 
 def main(life: Life, wiring: WebWiring) -> None:
-    os.nice(NICENESS)
+    yield_to_analysis(NICENESS)
     _limit_silence(wiring.listener)
     clips.forget_half_uploaded(wiring.config.data_dir)
     Server(life, wiring).run()

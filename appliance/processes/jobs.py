@@ -10,9 +10,16 @@ from pathlib import Path
 from appliance import clips
 from appliance.config import Config
 from appliance.paths import plan_cache
-from appliance.supervisor.life import Life, die_with_parent, log_to_supervisor, python_command
+from appliance.supervisor.life import (
+    Life,
+    die_with_parent,
+    log_to_supervisor,
+    python_command,
+    yield_to_analysis,
+)
 from engines import plans
 
+NICENESS = 19
 POLL_S = 0.25
 PLAN_LIMIT_S = 3600
 CLIP_LIMIT_S = 12 * 3600
@@ -22,6 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def main(life: Life, config: Config) -> None:
+    yield_to_analysis(NICENESS)
     cache, build_from_s = plan_cache(config.data_dir), 0.0
     while True:
         life.beat()

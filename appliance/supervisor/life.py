@@ -7,12 +7,15 @@ import os
 import pickle
 import signal
 import sys
+import time
+from pathlib import Path
 
 from appliance.errors import UserError
 from appliance.supervisor.journal import PriorityFormatter
 from engines.errors import EngineError
 
 PR_SET_PDEATHSIG = 1
+AUTOGROUP_TRIES = 10
 
 
 class Life:
@@ -37,6 +40,20 @@ def python_command(module: str, function: str) -> list[str]:
 
 def die_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def yield_to_analysis(niceness: int) -> None:
+    """Each child is a session, and where Linux groups by session only the group's own niceness counts."""
+    os.nice(niceness)
+    for _ in range(AUTOGROUP_TRIES):
+        try:
+            Path("/proc/self/autogroup").write_text(str(niceness))
+        except BlockingIOError:  # the whole machine gets one such change in 0.1 s
+            time.sleep(0.1)
+        except OSError:  # a kernel that does not group
+            return
+        else:
+            return
 
 
 def log_to_supervisor() -> None:

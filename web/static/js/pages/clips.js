@@ -1,6 +1,6 @@
 // Upload a file, watch it being analysed, and read what was found.
 import { send, upload, url } from "../api.js";
-import { alarmName, capital, count, duration, moment, percent, plural, score } from "../format.js";
+import { alarmName, capital, count, duration, framesPerSecond, moment, percent, plural, score } from "../format.js";
 import { useApi, useBox } from "../hooks.js";
 import { html, useState } from "../lib.js";
 import { Figure } from "../parts/evidence.js";
@@ -91,7 +91,6 @@ function Result({ clip, onDeleted }) {
     ${summary && html`<${Pictures} ...${summary} picture=${picture} />`}`;
 }
 
-const framesPerSecond = (rate) => rate.split("/").reduce((frames, seconds) => frames / seconds);
 const framesIn = (ranges) => ranges.reduce((sum, { first, last }) => sum + last - first + 1, 0);
 
 function Overview({ frames, broken_frames, width, height, scan, rate, shots, chromakey, pitch, signal }) {

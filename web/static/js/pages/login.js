@@ -20,7 +20,7 @@ export function Login() {
       </div>
       <p class="muted">
         No password? On the box, <code>feedscope login</code> prints a link that logs in,${" "}
-        and <code>feedscope password</code> sets one.
+        and <code>feedscope password</code> sets one for the user admin.
       </p>
     </div>`;
 }

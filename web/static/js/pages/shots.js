@@ -1,6 +1,6 @@
 // The shot log, made to be worked from the keyboard.
 import { download, send } from "../api.js";
-import { ORIGINS, capital, duration } from "../format.js";
+import { ORIGINS, capital, duration, framesPerSecond } from "../format.js";
 import { useBox, useKeys, usePages, useSettled } from "../hooks.js";
 import { html, useEffect, useRef, useState } from "../lib.js";
 import { Labels, Thumbnail } from "../parts/rows.js";
@@ -81,7 +81,7 @@ const Row = ({ shot, chosen, range: { first, last }, onChoose, onStar }) => html
     <td><${Thumbnail} shot=${shot} /></td>
     <td class="mono">${shot.timecode_in}<small>${shot.opening}</small></td>
     <td class="mono">${shot.open ? html`<${Badge} tone="ok plain" icon="play">Running<//>` : shot.timecode_out}</td>
-    <td>${duration(shot.ended_at - shot.started_at)}</td>
+    <td>${duration((shot.last + 1 - shot.first) / framesPerSecond(shot.rate))}</td>
     <td class="contents">
       ${shot.id === first?.id && html`<${Badge} tone="solid">In<//>`}
       ${shot.id === last?.id && html`<${Badge} tone="solid">Out<//>`}

@@ -15,8 +15,8 @@ export function System() {
   const [zone, hottest] = Object.entries(box.temperatures_c).sort((a, b) => b[1] - a[1])[0] ?? [];
   return html`
     <div class="gauges">
-      <${Gauge} title="Processor" value=${percent(box.load / box.cores)} share=${box.load / box.cores}
-        note="load ${box.load.toFixed(1)} on ${box.cores} cores" />
+      <${Gauge} title="Processor" value=${box.load.toFixed(1)} share=${box.load / box.cores}
+        note="load average, on ${box.cores} cores" />
       <${Gauge} title="GPU" value=${box.gpu_load !== null && percent(box.gpu_load)} share=${box.gpu_load}
         note=${box.gpu_load === null ? "no load reading" : "load"} alarm=${alarm("gpu_fallback")} />
       <${Gauge} title="Temperature" value=${zone && `${hottest.toFixed(0)} °C`} share=${hottest / FULL_SCALE_C}

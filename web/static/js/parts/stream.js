@@ -8,6 +8,7 @@ const FIRST_STEP = 2; // small enough to arrive at once on any link
 const SLOW_MS = 280;
 const FAST_MS = 80; // the next size up is about twice the bytes, and must not count as slow
 const FAST_RUN = 3;
+const SMALLEST_PICTURE_BYTES = 1000;
 const BATCH_MS = 30; // lets several channels' pictures share a request
 const TIMEOUT_MS = 5000;
 const RETRY_MS = 300;
@@ -30,13 +31,16 @@ class Sizer {
     return WIDTHS[this.step];
   }
 
-  note(transferMs) {
+  // Takes the browser's own timing of a reply, which a busy page does not distort.
+  note({ name, responseStart, responseEnd, encodedBodySize }) {
+    const { pathname, searchParams } = new URL(name);
+    if (!pathname.endsWith("/pictures") || encodedBodySize < SMALLEST_PICTURE_BYTES) return;
+    const [step, transferMs] = [WIDTHS.indexOf(Number(searchParams.get("width"))), responseEnd - responseStart];
     this.fastRun = transferMs < FAST_MS ? this.fastRun + 1 : 0;
     if (transferMs > SLOW_MS) {
-      this.step = Math.max(0, this.step - Math.ceil(Math.log2(transferMs / SLOW_MS)));
-    } else if (this.fastRun === FAST_RUN) {
-      this.step = Math.min(WIDTHS.length - 1, this.step + 1);
-      this.fastRun = 0;
+      this.step = Math.max(0, step - Math.ceil(Math.log2(transferMs / SLOW_MS)));
+    } else if (this.fastRun >= FAST_RUN) {
+      this.step = Math.min(WIDTHS.length - 1, Math.max(this.step, step + 1));
     }
   }
 }
@@ -49,6 +53,8 @@ export function useStream(channels, look) {
   useEffect(() => {
     const seen = Object.fromEntries(channels.map((name) => [name, 0]));
     const sizer = new Sizer();
+    const timings = new PerformanceObserver((list) => list.getEntries().forEach((entry) => sizer.note(entry)));
+    timings.observe({ type: "resource" });
     let wanted = channels.length > 0;
 
     async function pull() {
@@ -58,9 +64,7 @@ export function useStream(channels, look) {
       const response = await request("GET", "/pictures", { query, timeoutMs: TIMEOUT_MS });
       const answeredMs = performance.now();
       const form = await response.formData();
-      const transferMs = performance.now() - answeredMs;
       const ages = Object.entries(JSON.parse(await form.get("ages_s").text()));
-      if (ages.length) sizer.note(transferMs);
       for (const [name, ageS] of ages) {
         const picture = await readPicture(form, name);
         seen[name] = picture.overlay.sequence;
@@ -82,7 +86,10 @@ export function useStream(channels, look) {
         await pause;
       }
     })();
-    return () => (wanted = false);
+    return () => {
+      wanted = false;
+      timings.disconnect();
+    };
   }, [channels.join()]);
   return stream;
 }

@@ -57,11 +57,13 @@ export function Timeline({ channel, moment, onMoment }) {
     <//>`;
 }
 
-// A gap in the scores is a gap in the signal, and breaks the curve.
+// Jitter can leave one step without a row. A longer gap is one in the signal, and breaks the curve.
+const follows = (row, next, stepS) => next && next.at - row.at <= 2 * stepS;
+
 function columns({ scores, step_s }) {
   const rows = scores.flatMap((row, index) => {
-    const follows = !index || row.at - scores[index - 1].at <= 2 * step_s;
-    return follows ? [row] : [{ at: row.at - step_s, cut_score: null, key_score: null }, row];
+    const gap = { at: row.at + step_s, cut_score: null, key_score: null };
+    return follows(row, scores[index + 1], step_s) ? [row] : [row, { ...row, at: gap.at }, gap];
   });
   return ["at", "cut_score", "key_score"].map((key) => rows.map((row) => row[key]));
 }
@@ -139,9 +141,11 @@ function drawLanes(plot, { data, moment }) {
   for (const span of data.spans) {
     bar(2, span.started_at, span.ended_at, `${colour("keyed")}50`, { text: "Keyed", ink: colour("text") });
   }
-  for (const { at, locked } of data.scores) {
-    if (locked) bar(3, at, at + data.step_s, lockFill, { share: 0.64 * locked });
-  }
+  data.scores.forEach((row, index) => {
+    const next = data.scores[index + 1];
+    const until = follows(row, next, data.step_s) ? next.at : row.at + data.step_s;
+    if (row.locked) bar(3, row.at, until, lockFill, { share: 0.64 * row.locked });
+  });
   for (const alarm of data.alarms) {
     bar(4, alarm.raised_at, alarm.cleared_at ?? data.end, colour(alarm.severity), { text: alarmName(alarm.kind) });
   }

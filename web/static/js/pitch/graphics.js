@@ -57,7 +57,7 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
   const how = kind === "distance" ? "Drag between two points, or click one for its distance to goal." : "Click the grass to place it.";
   const panel = html`
     <${Segments} label="Graphic" choices=${KINDS} value=${kind} onChange=${setKind} />
-    <p class="muted">${map ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}</p>
+    <p class="muted">${map || !overlay ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}</p>
     ${kind === "logo" && html`<${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} />`}
     <div class="placed">
       ${graphics.map(

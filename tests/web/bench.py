@@ -1,0 +1,149 @@
+"""The web application on real rings and a real database, with the test in place of the other processes."""
+
+import email
+import json
+import os
+import subprocess
+import time
+from contextlib import closing
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from appliance.access import tokens
+from appliance.config import Config
+from appliance.links.channel import MESSAGE_BYTES, ChannelLinks, Delivery, Status, View
+from appliance.links.planes import without_planes
+from appliance.links.processes import ProcessStatus, Roster, WebWiring
+from appliance.links.recorder import RecorderAddress
+from appliance.links.ring import Ring, RingHandle
+from appliance.paths import ADDRESS_FILE
+from appliance.store.database import open_for_writing
+from appliance.yaml_file import read_yaml
+from web.app import create_app
+from web.replies import Overlay, Problem
+
+SECRET = "pl4nted-marker"
+CONFIG = f"""\
+# The van's settings
+channels:
+  main:  # the programme feed
+    source: demo
+    signal: {{black_hold_s: 4}}  # fades are long here
+  remote: rtsp://user:{SECRET}@127.0.0.1:9/{SECRET}?key={SECRET}
+"""
+
+
+@dataclass(frozen=True)
+class DirectRecorder(RecorderAddress):
+    data_dir: object = None
+
+    def call(self, function, *args):
+        with closing(open_for_writing(self.data_dir)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            return function(database, *args)
+
+
+class DirectOutbox:
+    def __init__(self, recorder):
+        self.post = recorder.call
+
+    def flush(self, timeout_s):
+        return True
+
+
+class Client:
+    """Holds every JSON reply to the shape that the OpenAPI description gives for it."""
+
+    def __init__(self, app, token=None):
+        self.app, self.browser = app, app.test_client()
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def request(self, method, path, body=None, **keywords):
+        path = path if path.startswith("/") else f"/api/v1/{path}"
+        headers = self.headers | keywords.pop("headers", {})
+        keywords |= {} if body is None else {"json": body}
+        reply = self.browser.open(path, method=method, headers=headers, buffered=True, **keywords)
+        if path.startswith("/api/") and reply.is_json and method != "HEAD":
+            shape = self._route(method, path).reply if reply.status_code == 200 else Problem
+            TypeAdapter(shape).validate_json(reply.data)
+        return reply
+
+    def __call__(self, method, path, body=None, **keywords):
+        reply = self.request(method, path, body, **keywords)
+        assert reply.status_code in (200, 204), reply.text
+        return reply.json if reply.is_json else reply
+
+    def refusal(self, method, path, body=None, status=400, **keywords):
+        reply = self.request(method, path, body, **keywords)
+        assert reply.status_code == status, reply.text
+        return reply.json["error"]
+
+    def _route(self, method, path):
+        return self.app.view_functions[self.app.url_map.bind("").match(path.partition("?")[0], method)[0]]
+
+
+class Bench:
+    def __init__(self, folder):
+        self.data_dir, self.config_path = folder / "data", folder / "feedscope.yaml"
+        self.data_dir.mkdir()
+        (self.data_dir / ADDRESS_FILE).write_text("")
+        self.config_path.write_text(CONFIG)
+        self.supervisor = subprocess.Popen(["sleep", "600"])  # something to take the SIGHUP
+        self.recorder = DirectRecorder(data_dir=self.data_dir)
+        self.recorder.call(lambda database: None)
+        config = self._config()
+        self.wiring = WebWiring(
+            config=config,
+            configs=RingHandle.create(2, MESSAGE_BYTES),
+            config_path=self.config_path,
+            supervisor_pid=self.supervisor.pid,
+            listener=-1,
+            tls=False,
+            recorder=self.recorder,
+            roster=RingHandle.create(4, MESSAGE_BYTES),
+            channels={name: ChannelLinks.create() for name in config.channels},
+        )
+        self.restart_web()
+
+    def restart_web(self):
+        self.app = create_app(self.wiring)
+        self.app.testing = True
+
+    def client(self, role=None):
+        return Client(self.app, role and tokens.create(self.data_dir, role, role))
+
+    def reload(self):
+        Ring(self.wiring.configs).write(self._config())
+
+    def show(self, frame, pitch=None, key=None, boxes=(), age_s=0.0, channel="main"):
+        """Publish an analysed frame."""
+        links, then_s = self.wiring.channels[channel], time.monotonic() - age_s
+        frames = Ring(links.frames)
+        frames.write(Delivery(1, frame.index + 1, without_planes(frame)), frame.planes)
+        view = View(frames.newest, without_planes(frame), then_s, 0.1, boxes, key, pitch)
+        Ring(links.status).write(Status("live", frames=frame.index + 1, updated_s=then_s, view=view))
+
+    def report_processes(self, healthy=True, age_s=0.0):
+        roster = Roster(time.monotonic() - age_s, (ProcessStatus("recorder", 1, healthy, 0),))
+        Ring(self.wiring.roster).write(roster)
+
+    def close(self):
+        self.supervisor.kill()
+        self.supervisor.wait()
+        rings = [descriptor for links in self.wiring.channels.values() for descriptor in links.descriptors]
+        for descriptor in (*rings, self.wiring.roster.descriptor, self.wiring.configs.descriptor):
+            os.close(descriptor)
+
+    def _config(self):
+        return read_yaml(self.config_path, Config).model_copy(update={"data_dir": self.data_dir})
+
+
+def parts(reply):
+    """A multipart reply by the standard library's parser, with its JSON read and its overlays checked."""
+    message = email.message_from_bytes(f"Content-Type: {reply.content_type}\r\n\r\n".encode() + reply.data)
+    found = {part.get_filename(): part.get_payload(decode=True) for part in message.get_payload()}
+    for name in found:
+        if name.endswith(".json"):
+            Overlay.model_validate_json(found[name])
+    return {name: data if name.endswith(".jpg") else json.loads(data) for name, data in found.items()}

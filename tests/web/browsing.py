@@ -1,0 +1,71 @@
+"""Chromium on the real service."""
+
+import re
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from appliance.access import login_link
+from tests.tools import tool
+
+PATIENCE_MS = 120_000  # for a loaded machine; nothing waits this long when all is well
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=tool("chromium"), args=["--no-proxy-server"])
+        yield browser
+        browser.close()
+
+
+def new_window(browser, service, errors, width=1100, height=720, log_in=True):
+    """Whatever any of its tabs reports on the console is added to `errors`."""
+    window = browser.new_context(base_url=service.url, viewport={"width": width, "height": height})
+    window.set_default_timeout(PATIENCE_MS)
+    window.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    window.on("weberror", lambda failure: errors.append(str(failure.error)))
+    if log_in:
+        window.request.get(login_link(service.data_dir))
+    return window
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def panel(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def submit_dialog(page, **fields):
+    dialog = page.get_by_role("dialog")
+    for name, value in fields.items():
+        dialog.locator(f"[name={name}]").fill(value)
+    dialog.locator("[type=submit]").click()
+    expect(dialog).to_have_count(0)
+
+
+def throttle(page, bits_per_s):
+    link = page.context.new_cdp_session(page)
+    link.send("Network.enable")
+    rate = bits_per_s / 8
+    conditions = {"offline": False, "latency": 20, "downloadThroughput": rate, "uploadThroughput": rate}
+    link.send("Network.emulateNetworkConditions", conditions)
+
+
+def live_tile(page, name):
+    tile = page.get_by_role("article", name=name, exact=True)
+    expect(tile).to_have_attribute("data-live", "true")
+    expect(tile.locator("time")).to_have_text(re.compile(r"\d\d:\d\d:\d\d:\d\d"))
+    return tile
+
+
+def until(page, check, what):
+    """Unlike a plain sleep, this lets the browser's events through."""
+    for _ in range(PATIENCE_MS // 100):
+        if value := check():
+            return value
+        page.wait_for_timeout(100)
+    raise AssertionError(f"waited in vain for {what}")

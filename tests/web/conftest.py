@@ -1,0 +1,16 @@
+import pytest
+
+from tests.web.bench import Bench, DirectOutbox
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    monkeypatch.setattr("web.box.Outbox", DirectOutbox)
+    bench = Bench(tmp_path)
+    yield bench
+    bench.close()
+
+
+@pytest.fixture
+def api(bench):
+    return bench.client("operator")

@@ -1,0 +1,385 @@
+"""Each flow of the dashboard, in Chromium, against one real service. Any console error fails its test."""
+
+import json
+import os
+import re
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from appliance.capture.demo.programme import Programme
+from appliance.capture.writer import VideoWriter
+from appliance.pixels.colour import from_bgr
+from appliance.pixels.samples import frame_of
+from tests.service import SMALL_DEMO
+from tests.web.bench import SECRET
+from tests.web.browsing import button, chromium, live_tile, new_window, panel, submit_dialog, throttle, until
+
+PROGRAMME = Programme(640, 360)
+BITS = 5
+NUMBERED_FRAMES = 2**BITS
+LANDMARKS = {
+    "far centre circle on the halfway line": (0, 9.15),
+    "near centre circle on the halfway line": (0, -9.15),
+    "left edge of the centre circle": (-9.15, 0),
+    "right edge of the centre circle": (9.15, 0),
+}
+MARKUP = "<img src=x onerror=alert(1)> goal"
+
+COUNT_OVERLAY_PIXELS = """canvas => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return data.filter((red, at) => at % 4 === 0 && red < 80 && data[at + 1] > 200 && data[at + 2] > 230).length;
+}"""
+READ_BURNT_IN_NUMBER = f"""canvas => {{
+  const pen = canvas.getContext("2d");
+  const bit = (place) => pen.getImageData((place + 0.5) * canvas.width / {BITS}, 4, 1, 1).data[1] > 128;
+  const number = [...Array({BITS}).keys()].reduce((sum, place) => sum + (bit(place) << place), 0);
+  return [number, Number(canvas.dataset.frame), Number(canvas.dataset.pictureWidth)];
+}}"""
+
+
+@pytest.fixture(scope="module")
+def numbered(tmp_path_factory):
+    """Detail that makes a large JPEG, under each frame's number as black and white blocks."""
+    path = tmp_path_factory.mktemp("numbered") / "numbered.mp4"
+    bgr = cv2.resize(np.random.default_rng(1).integers(0, 256, (120, 213, 3), np.uint8), (640, 360))
+    with VideoWriter(path, PROGRAMME.format) as writer:
+        for index in range(NUMBERED_FRAMES):
+            bgr[:40] = np.repeat([255 * (index >> place & 1) for place in range(BITS)], 640 // BITS)[:, None]
+            writer.write(frame_of(PROGRAMME.format, from_bgr(bgr, PROGRAMME.format)))
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def service(browser, start_service, numbered):
+    service = start_service(f"{SMALL_DEMO}  numbered: {{source: {numbered}, analyses: [shots]}}  # bars\n")
+    service.wait_until_analysing()
+    return service
+
+
+@pytest.fixture
+def errors():
+    """A test that provokes a refusal takes its line out."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def page(browser, service, errors):
+    with new_window(browser, service, errors) as window:
+        yield window.new_page()
+
+
+def take_refusal(page, errors, status):
+    until(page, lambda: errors, "the refusal")
+    assert f"status of {status}" in errors.pop()
+
+
+def test_the_first_screen_shows_tracked_lines_a_key_score_shots_and_the_log(page):
+    page.goto("/")
+    tile = live_tile(page, "main")
+    expect(tile).to_contain_text("640x360p 25 fps")
+    until(page, lambda: tile.locator("canvas").evaluate(COUNT_OVERLAY_PIXELS) > 50, "tracked lines")
+    expect(tile.locator(".key-score")).to_have_text(re.compile(r"[01]\.\d\d"))
+    expect(panel(page, "Latest shots").get_by_role("img").first).not_to_have_js_property("naturalWidth", 0)
+    expect(panel(page, "Live log")).to_contain_text("receiving 640x360p")
+
+
+def freeze_with_the_centre_circle_in_view(page):
+    """Gives a function from pitch metres to the page's pixels, by the demo's own truth."""
+    canvas = page.locator(".easel canvas").first
+
+    def attempt():
+        earlier = canvas.get_attribute("data-frame")
+        page.keyboard.press("f")
+        expect(canvas).not_to_have_attribute("data-frame", earlier)
+        homography = PROGRAMME.homography(int(canvas.get_attribute("data-frame")) % len(PROGRAMME))
+        if homography is None or not page.get_by_text("Pitch locked").count():
+            return None
+
+        def share(at):
+            x, y, depth = np.array(homography) @ (*at, 1)
+            return (np.array([x, y]) / depth + 0.5) / (640, 360)
+
+        x, y, width, height = (canvas.bounding_box()[key] for key in ("x", "y", "width", "height"))
+        in_view = all(abs(share(at) - 0.5).max() < 0.49 for at in LANDMARKS.values())
+        return in_view and (lambda *at: (share(at) * (width, height) + (x, y)).tolist())
+
+    page.goto("/#/pitch/main")
+    return until(page, attempt, "the centre circle")
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
+def test_pitch_tools(page, service):
+    on_screen = freeze_with_the_centre_circle_in_view(page)
+
+    def placed():
+        return service.api("GET", "channels/main/graphics")["graphics"]
+
+    page.mouse.click(*on_screen(-5, 0))
+    assert until(page, placed, "the offside line")[0]["at_m"] == pytest.approx([-5, 0], abs=1)
+    drag(page, on_screen(-5, 0), on_screen(5, 3))
+    until(page, lambda: placed()[0]["at_m"] == pytest.approx([5, 3], abs=1), "the line to move")
+    button(page, "Logo").click()
+    png = cv2.imencode(".png", np.full((8, 8, 3), 200, np.uint8))[1].tobytes()
+    page.locator("[type=file]").set_input_files(
+        {"name": "our logo.png", "mimeType": "image/png", "buffer": png}
+    )
+    expect(page.get_by_role("combobox", name="Logo")).to_have_value("our-logo.png")
+    page.mouse.click(*on_screen(-5, -4))
+    until(page, lambda: placed()[-1].get("image") == "our-logo.png", "the logo")
+
+    button(page, "Save venue").click()
+    submit_dialog(page, name="Park & Ride? #2")
+    button(page, "Remove graphic 1").click()
+    until(page, lambda: len(placed()) == 1, "the line to go")
+    button(page, "Recall").click()
+    submit_dialog(page)
+    expect(button(page, "Remove graphic 2")).to_be_visible()
+
+    button(page, "Grass and lines").click()
+    drag(page, on_screen(3, -2), on_screen(6, 2))
+    button(page, "Lines").click()
+    with page.expect_response(
+        lambda reply: "layers=mask" in reply.url and "lines" in reply.request.post_data
+    ):
+        drag(page, on_screen(0, -8), on_screen(0, 8))
+    until(page, lambda: page.locator(".easel canvas").first.evaluate(COUNT_OVERLAY_PIXELS) > 50, "the mask")
+    button(page, "Learn by itself").click()
+
+    button(page, "Calibrate").click()
+    for name, at in LANDMARKS.items():
+        button(page, name).click()
+        page.mouse.click(*on_screen(*at))
+    with page.expect_response("**/marks") as sent:
+        button(page, "Use this camera").click()
+    assert sent.value.status == 204 and len(sent.value.request.post_data_json["points"]) == 4
+
+
+def test_the_channel_view_switches_overlays_and_shows_a_moments_evidence(page):
+    page.goto("/#/channel/main")
+    live_tile(page, "main")
+    for name, asked in (("Line points", "points"), ("CART mask", "mask"), ("Key heat map", "heat")):
+        with page.expect_response(re.compile(f"layers=[^&]*{asked}")):
+            button(page, name).click()
+    for name, asked in (("Difference triplet", "triplet"), ("Noise map", "noise"), ("Picture", "picture")):
+        with page.expect_response(re.compile(f"view={asked}")):
+            button(page, name).click()
+    expect(page.locator(".footprint")).to_be_attached()
+
+    plot = page.locator(".plot")
+    for span_s in ("30", "15", "10"):
+        button(page, "Zoom in").click()
+        expect(plot).to_have_attribute("data-span", span_s)
+    box = plot.bounding_box()
+    page.mouse.click(box["x"] + 0.6 * box["width"], box["y"] + 20)
+    expect(panel(page, "Evidence").get_by_role("img", name="Shot at")).not_to_have_js_property(
+        "naturalWidth", 0
+    )
+    button(page, "1 min").click()
+    expect(plot).to_have_attribute("data-span", "60")
+    drag(page, *((box["x"] + share * box["width"], box["y"] + 20) for share in (0.5, 0.75)))
+    expect(plot).to_have_attribute("data-span", "15")
+
+
+def test_the_shot_log_from_the_keyboard(page, service):
+    def shots():
+        return service.api("GET", "shots?channel=main&limit=1000")["shots"][::-1]
+
+    first, second = until(page, lambda: len(logged := shots()) > 2 and logged[:2], "two whole shots")
+    page.goto("/#/shots/main")
+    page.get_by_role("row").filter(has_text=second["timecode_out"]).filter(
+        has_text=second["timecode_in"]
+    ).click()
+    page.keyboard.press("j")
+    chosen = page.locator("tr[aria-selected=true]")
+    expect(chosen).to_contain_text(first["timecode_in"])
+    page.keyboard.press("s")
+    expect(button(chosen, "Star")).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("n")
+    submit_dialog(page, note=MARKUP)
+    expect(chosen).to_contain_text(MARKUP)
+    page.keyboard.press("m")
+    expect(chosen).to_contain_text(second["timecode_out"])
+    page.keyboard.press("x")
+    submit_dialog(page, at=second["timecode_in"])
+    expect(chosen).to_contain_text(first["timecode_out"])
+    for key, mark in (("i", "In"), ("o", "Out")):
+        page.keyboard.press(key)
+        expect(chosen.get_by_text(mark, exact=True)).to_be_visible()
+    page.keyboard.press("e")
+    with page.expect_download() as exported:
+        submit_dialog(page)
+    (event,) = re.findall(r"^\d{3} .*", Path(exported.value.path()).read_text(), re.M)
+    assert f"{first['timecode_in']} {first['timecode_out']}" in event
+
+    page.keyboard.press("/")
+    page.keyboard.type("goal")
+    expect(page.locator("tbody tr")).to_have_count(2)
+
+
+def test_picture_and_overlay_stay_together_on_a_slow_link_which_gets_smaller_pictures(page):
+    page.goto("/#/channel/numbered")
+    canvas = live_tile(page, "numbered").locator("canvas")
+    expect(canvas).to_have_attribute("data-picture-width", "640")
+    throttle(page, 1e6)
+    seen = {}
+
+    def look():
+        burnt_in, frame, width = canvas.evaluate(READ_BURNT_IN_NUMBER)
+        assert burnt_in == frame % NUMBERED_FRAMES
+        seen[frame] = width
+        return len(seen) >= 8 and width < 640
+
+    until(page, look, "smaller pictures")
+
+
+def test_eight_tabs_all_stay_live_and_their_controls_answer(browser, service, errors):
+    with new_window(browser, service, errors, 480, 480) as window:
+        tabs = [window.new_page() for _ in range(8)]
+        for tab in tabs:
+            tab.goto("/")
+        for tab in tabs:
+            live_tile(tab, "numbered")
+        tabs[0].get_by_role("link", name="System").click()
+        expect(panel(tabs[0], "main")).to_contain_text("ONNX Runtime")
+        expect(panel(tabs[0], "Processes")).to_contain_text("analysis:main")
+
+
+def test_a_lost_connection_covers_the_picture_and_gives_its_age(page, errors):
+    page.goto("/")
+    tile = live_tile(page, "main")
+    page.context.set_offline(True)
+    expect(tile).to_contain_text(re.compile(r"Connection lost.*Last picture [\d.]+ s ago"))
+    expect(tile).to_have_attribute("data-live", "false")
+    page.context.set_offline(False)
+    live_tile(page, "main")
+    errors[:] = [error for error in errors if "ERR_INTERNET_DISCONNECTED" not in error]
+
+
+def test_a_lost_signal_raises_an_alarm_that_can_be_acknowledged_and_muted(page, service):
+    page.goto("/")
+    tile = live_tile(page, "numbered")
+    capture = service.children()["capture:numbered"]
+    os.kill(capture, signal.SIGSTOP)
+    try:
+        expect(tile).to_contain_text(re.compile(r"No signal.*Last picture [\d.]+ s ago"))
+        expect(tile).to_have_class(re.compile("critical"))
+        page.get_by_role("link", name="Alarms").first.click()
+        row = page.get_by_role("row").filter(has_text="numbered").filter(has_text="No signal").first
+        button(row, "Acknowledge").click()
+        expect(row).to_contain_text("Seen by admin")
+    finally:
+        with suppress(ProcessLookupError):  # the supervisor may have replaced it meanwhile
+            os.kill(capture, signal.SIGCONT)
+    button(row, "Mute").click()
+    submit_dialog(page)
+    expect(panel(page, "Muted")).to_contain_text("No signal on numbered")
+    button(page, "Unmute").click()
+    expect(panel(page, "Muted")).to_have_count(0)
+
+    page.get_by_role("link", name="Log", exact=True).click()
+    page.get_by_label("Filter the log").fill("numbered: alarm raised")
+    expect(page.locator(".log li").filter(has_not_text="numbered: alarm raised")).to_have_count(0)
+    with page.expect_download() as saved:
+        button(page, "Download").click()
+    assert "No signal" in Path(saved.value.path()).read_text()
+
+
+def test_a_clip_is_checked_in_idle_time(page, service, numbered):
+    page.goto("/#/clips")
+    page.locator("[type=file]").set_input_files(numbered)
+    expect(panel(page, "Shots").get_by_role("img").first).not_to_have_js_property(
+        "naturalWidth", 0, timeout=600_000
+    )
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Report").click()
+    assert json.loads(Path(saved.value.path()).read_text())["frames"] == NUMBERED_FRAMES
+    assert os.getpriority(os.PRIO_PROCESS, service.children()["jobs"]) == 19
+
+
+def test_users_passwords_and_tokens(page, browser, service, errors):
+    page.goto("/#/access")
+    page.get_by_label("New password").fill("a long password")
+    button(page, "Set password").click()
+    expect(page.get_by_label("Current password")).to_be_visible()
+    button(page, "Add user").click()
+    submit_dialog(page, name="wall", password="only looking")
+    button(page, "New token").click()
+    page.get_by_label("What it is for").fill(MARKUP)
+    button(page, "Create").click()
+    expect(page.get_by_label("Token", exact=True)).to_have_value(re.compile("^fs_"))
+    submit_dialog(page)
+    expect(panel(page, "Audit log")).to_contain_text(MARKUP)
+
+    with new_window(browser, service, errors, log_in=False) as window:
+        viewer = window.new_page()
+        viewer.goto("/")
+        viewer.get_by_label("User").fill("wall")
+        for password in ("a wrong guess", "only looking"):
+            viewer.get_by_label("Password").fill(password)
+            with viewer.expect_response("**/session"):
+                button(viewer, "Log in").click()
+        take_refusal(viewer, errors, 401)
+        viewer.get_by_role("link", name="Settings").click()
+        expect(viewer.get_by_label("Threshold").first).to_be_disabled()
+        viewer.get_by_role("link", name="Access").click()
+        button(viewer, "Log out").click()
+        expect(button(viewer, "Log in")).to_be_visible()
+
+
+def test_settings_are_checked_applied_to_one_channel_and_undone(page, service, errors):
+    before, text = service.children(), service.config_path.read_text()
+    page.goto("/#/settings/numbered")
+    field = page.get_by_label("Black hold (s)")
+    field.fill("-1")
+    button(page, "Apply").click()
+    expect(page.get_by_role("alert")).to_contain_text("black_hold_s: should be greater than 0")
+    take_refusal(page, errors, 400)
+    field.fill("3.5")
+    button(page, "Apply").click()
+    expect(panel(page, "Changes")).to_contain_text("black_hold_s = 3.5")
+    expect(field).to_have_value("3.5")
+    after = until(page, lambda: (now := service.children()).keys() == before.keys() and now, "the restart")
+    assert after["analysis:numbered"] != before["analysis:numbered"]
+    assert all(after[name] == before[name] for name in ("analysis:main", "capture:main", "web"))
+    button(page, "Undo").click()
+    expect(field).to_have_value("2")
+    assert service.config_path.read_text() == text
+
+
+def test_a_stream_is_added_and_its_password_shows_nowhere(page, service):
+    analysis = service.children()["analysis:main"]
+    with socket.socket() as closed:  # bound, so that the port is ours, and refusing
+        closed.bind(("127.0.0.1", 0))
+        address = f"rtsp://user:{SECRET}@127.0.0.1:{closed.getsockname()[1]}/{SECRET}"
+        page.goto("/#/settings")
+        button(page, "Add channel").click()
+        submit_dialog(page, name="remote", source=address)
+        expect(page.get_by_label("Address")).to_have_value(re.compile(r"rtsp://\*\*\*@127.0.0.1"))
+        page.get_by_role("link", name="Wall").click()
+        expect(panel(page, "Live log")).to_contain_text("remote: alarm raised: No signal")
+    replies = [
+        page.request.get(f"/api/v1/{path}").text() for path in ("logs.txt", "alarms", "audit", "status")
+    ]
+    assert SECRET not in "".join([page.content(), service.output, *replies])
+    assert service.children()["analysis:main"] == analysis
