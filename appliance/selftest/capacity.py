@@ -50,7 +50,7 @@ def check_capacity(config: Config, formats: Mapping[str, VideoFormat]) -> Iterat
     detail = (
         f"holds {held} at {', '.join(dict.fromkeys(str(format) for _, format in loads))}, limited by {limit}"
     )
-    fault = f"{detail}, but {len(loads)} are configured; run fewer channels or analyses"
+    fault = f"{detail}, of the {len(loads)} configured; run fewer channels or analyses"
     yield verdict("channels", fault if held < len(loads) else None, detail)
 
 

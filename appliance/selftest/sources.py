@@ -26,11 +26,13 @@ SLOWEST_SHARE = 0.8  # of the nominal rate; a card on a slow USB port delivers h
 
 
 def service_runs(data_dir: Path) -> bool:
+    if not (data_dir / ADDRESS_FILE).exists():  # it never has, and a lock made by root would shut it out
+        return False
     try:
         with claim_data_dir(data_dir):
             return False
     except UserError:
-        return (data_dir / ADDRESS_FILE).exists()
+        return True
 
 
 def check_sources(config: Config, formats: dict[str, VideoFormat]) -> Iterator[Finding]:

@@ -68,6 +68,7 @@ def test_a_broken_box_still_gives_one(collect, tmp_path):
     files = collect(CONFIG.replace("password: marker", "pasword: marker"))
     assert "line 13" in files["config.yaml"] and "no readable log" in files["log.txt"]
     assert "marker" not in "".join(files.values())
+    assert not (tmp_path / "lock").exists()
 
 
 def test_a_box_that_thinks_it_is_1970_gives_one(tmp_path, monkeypatch):

@@ -79,7 +79,9 @@ class Mosquitto(Daemon):
         self.port, self._password, self._certificate, self._clients = free_port(), password, certificate, []
         lines = [f"listener {self.port} 127.0.0.1", f"user {getpass.getuser()}", "allow_anonymous true"]
         if password:
-            subprocess.run([tool("mosquitto_passwd"), "-c", "-b", folder / "users", "van", password], check=True)
+            subprocess.run(
+                [tool("mosquitto_passwd"), "-c", "-b", folder / "users", "van", password], check=True
+            )
             lines[-1:] = [f"password_file {folder / 'users'}"]
         if certificate:
             lines += [f"{key} {certificate}" for key in ("certfile", "keyfile")]
