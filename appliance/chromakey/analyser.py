@@ -29,7 +29,7 @@ class KeyAnalyser:
         self._judge = Judge(settings, open_runner, recipe(settings, Fraction(1)).shape)
         self._stages: tuple[Sampler, Timeline] | None = None  # the first picture tells the rate
         self._now = KeyUpdate("unsure", None, TOO_SHORT)
-        self._index = 0
+        self._index = self._refreshed = 0
 
     def analyse(self, picture: Picture, suspect: bool, cuts: Cuts, final_through: int) -> KeyUpdate:
         sampler, timeline = self._stages = self._stages or self._begin(picture)
@@ -44,6 +44,8 @@ class KeyAnalyser:
         if pending := self._judge.pending:
             due = self._index >= pending.last + sampler.period_frames // 2
             self._collect(timeline, due if self._wait else self._judge.done())
+        if self._index >= self._refreshed + sampler.period_frames:  # or a verdict could outlive its evidence
+            self._refresh(timeline)
         judged_through = self._judge.pending.last - 1 if self._judge.pending else self._index
         return self._update(timeline.advance(min(final_through, judged_through)))
 
@@ -74,7 +76,7 @@ class KeyAnalyser:
             self._refresh(timeline)
 
     def _refresh(self, timeline: Timeline) -> None:
-        now = timeline.scores.at(self._index)
+        now, self._refreshed = timeline.scores.at(self._index), self._index
         if now.score is None or now.window is None:
             self._now = KeyUpdate("unsure", None, now.reason)
         elif now.score >= self._settings.threshold:

@@ -11,12 +11,9 @@ from appliance.chromakey.results import Second, Span
 from appliance.chromakey.scores import FrameScore
 from appliance.chromakey.settings import KeySettings
 from appliance.chromakey.windows import Window
+from appliance.timecode import nominal_rate
 
 SCORE_DIGITS = 4
-
-
-def second_frames(rate: Fraction) -> int:
-    return max(1, round(rate))
 
 
 def make_second(settings: KeySettings, first: int, frames: Sequence[FrameScore]) -> Second:
@@ -49,7 +46,7 @@ class Run:
         self.score_sum += sum(scores)
         self.scored_frames += len(scores)
         windows = [window for window in (self.best, *(frame.window for frame in frames)) if window]
-        self.best = max(windows, key=lambda window: window.logit or 0)
+        self.best = max(windows, key=lambda window: window.logit or 0, default=None)
 
     def span(self, closed: bool) -> Span:
         assert self.best and self.best.frame, "a keyed frame has a window"
@@ -60,7 +57,7 @@ class Run:
 
 class Spans:
     def __init__(self, settings: KeySettings, rate: Fraction) -> None:
-        self.min_frames = settings.min_span_s * second_frames(rate)
+        self.min_frames = settings.min_span_s * nominal_rate(rate)
         self._run: Run | None = None
 
     def add(self, second: Second, frames: Sequence[FrameScore]) -> list[Span]:
@@ -76,13 +73,3 @@ class Spans:
     def close(self) -> list[Span]:
         run, self._run = self._run, None
         return [run.span(closed=True)] if run and run.announced else []
-
-
-def judge_whole(settings: KeySettings, first: int, frames: Sequence[FrameScore]) -> list[Span]:
-    """A file too short for a span is keyed if enough of all its frames are."""
-    whole = make_second(settings, first, frames)
-    if not whole.keyed:
-        return []
-    run = Run(first)
-    run.extend(whole.last, frames)
-    return [run.span(closed=False), run.span(closed=True)]

@@ -1,0 +1,86 @@
+"""Framing, grading and captions, which keyed and camera pictures get alike."""
+
+import string
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+Pictures = list[np.ndarray]
+Size = tuple[int, int]
+LUMA_BGR = np.array([0.114, 0.587, 0.299])
+
+
+def colour(rng: Generator) -> tuple[int, ...]:
+    """White, pale, dark and vivid colours are all common in graphics."""
+    low, high = ((255, 255), (215, 255), (0, 70), (0, 255), (0, 255))[rng.integers(5)]
+    return tuple(int(value) for value in rng.integers(low, high + 1, 3))
+
+
+def random_box(rng: Generator, shape: Sequence[int], size: Size, max_zoom: float) -> tuple[slice, slice]:
+    """Rows and columns of a part of a picture that has the shape of `size`."""
+    scale = min(shape[1] / size[0], shape[0] / size[1]) / (1 + (max_zoom - 1) * rng.random() ** 2)
+    width, height = int(size[0] * scale), int(size[1] * scale)
+    left, top = int((shape[1] - width) * rng.beta(2, 2)), int((shape[0] - height) * rng.beta(1, 2))
+    return slice(top, top + height), slice(left, left + width)
+
+
+def widened(rng: Generator, layers: Pictures) -> Pictures:
+    """Sometimes a wider shot, by reflection: smaller people and finer detail than the footage has."""
+    if rng.random() > 0.2:
+        return layers
+    rows, columns = layers[0].shape[:2]
+    top, left, right = (int(size * rng.uniform(0.1, 0.3)) for size in (rows, columns, columns))
+    return [cv2.copyMakeBorder(layer, top, 0, left, right, cv2.BORDER_REFLECT) for layer in layers]
+
+
+def resized(picture: np.ndarray, size: Size) -> np.ndarray:
+    shrinks = size[0] < 0.7 * picture.shape[1]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+
+
+def graded(rng: Generator, pictures: Pictures, strength: float = 1) -> Pictures:
+    """Saturation, white balance, exposure, lift and gamma."""
+    saturation = np.exp(rng.normal(0.05, 0.22 * strength))
+    gains = np.exp(rng.normal(0, 0.04 * strength, 3) + rng.normal(-0.01, 0.1 * strength))
+    matrix = gains[:, None] * (saturation * np.eye(3) + (1 - saturation) * LUMA_BGR)
+    affine = np.column_stack([matrix, np.full(3, rng.normal(0, 6 * strength))])
+    curve = np.rint(255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.14 * strength))).astype(np.uint8)
+    return [cv2.LUT(cv2.transform(picture, affine), curve) for picture in pictures]
+
+
+def sharpened(rng: Generator, pictures: Pictures) -> Pictures:
+    amount, sigma = rng.uniform(0.3, 1.3), rng.uniform(0.7, 1.5)
+    return [cv2.addWeighted(p, 1 + amount, cv2.GaussianBlur(p, (0, 0), sigma), -amount, 0) for p in pictures]
+
+
+def noisy(rng: Generator, pictures: Pictures) -> Pictures:
+    sigma = rng.uniform(0.7, 3.5)
+    grains = np.rint(rng.standard_normal((len(pictures), *pictures[0].shape[:2]), np.float32) * sigma)
+    return [
+        cv2.add(picture, cv2.merge([grain.astype(np.int16)] * 3), dtype=cv2.CV_8U)
+        for picture, grain in zip(pictures, grains, strict=True)
+    ]
+
+
+def write(rng: Generator, pictures: Pictures, left: float, baseline: float, height: float) -> None:
+    """A line of random lettering, in place."""
+    text = "".join(rng.choice(list(string.ascii_letters + " " * 9), rng.integers(4, 30)))
+    ink, font, weight = colour(rng), int(rng.integers(5)), int(rng.integers(1, 3))
+    for picture in pictures:
+        cv2.putText(picture, text, (int(left), int(baseline)), font, height / 25, ink, weight, cv2.LINE_AA)
+
+
+def captioned(rng: Generator, pictures: Pictures) -> Pictures:
+    """A lower third or a bug: crisp and still, and no sign of a replaced background."""
+    height, width = pictures[0].shape[:2]
+    pictures = [picture.copy() for picture in pictures]
+    left, top = rng.uniform(0, 0.6) * width, rng.choice([0.04, 0.72, 0.8, 0.88]) * height
+    bar_height = rng.uniform(0.05, 0.13) * height
+    if rng.random() < 0.65:
+        far, fill = (int(left + rng.uniform(0.15, 0.9) * width), int(top + bar_height)), colour(rng)
+        for picture in pictures:
+            cv2.rectangle(picture, (int(left), int(top)), far, fill, cv2.FILLED)
+    write(rng, pictures, left + 6, top + 0.75 * bar_height, 0.5 * bar_height)
+    return pictures
