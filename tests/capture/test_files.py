@@ -50,7 +50,8 @@ VARIANTS = {
 }
 
 
-def assert_like_clean(frames, tolerance=3.5):
+def assert_like_clean(frames, tolerance=5):
+    """The wrong matrix is out by 10 levels, and the wrong range by more."""
     assert [frame.index for frame in frames] == list(range(len(frames)))
     for frame, original in zip(frames, clean(), strict=False):
         assert np.abs(colours(frame) - colours(original)).max() < tolerance
