@@ -103,7 +103,7 @@ def marked_pixels(yuv: Bytes, homography: Array, pitch: Pitch) -> tuple[np.ndarr
         points = through(homography, marking)
         cv2.polylines(near_line, [points[(abs(points) < 1e4).all(axis=1)].astype(np.int32)], False, 1)
     on_pitch = np.zeros_like(line)
-    corners = through(homography, visible_part(homography, *line.shape[::-1], pitch))
+    corners = through(homography, visible_part(homography, line.shape[1], line.shape[0], pitch))
     cv2.fillConvexPoly(on_pitch, corners.astype(np.int32), 1)
     square = np.ones((line.shape[0] // SQUARES_DOWN,) * 2, np.uint8)
     colour_range = np.maximum(*(cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, square) for plane in yuv[1:]))

@@ -21,8 +21,8 @@ class FreeDSettings(Settings):
     host: IPvAnyAddress = Field(
         description="The renderer's IP address; a name would need DNS, which can stall."
     )
-    port: int = Field(40000, ge=1, le=65535, description="The renderer's UDP port.")
-    camera_id: int = Field(1, ge=0, le=255, description="Tells this channel's packets from others'.")
+    port: int = Field(default=40000, ge=1, le=65535, description="The renderer's UDP port.")
+    camera_id: int = Field(default=1, ge=0, le=255, description="Tells this channel's packets from others'.")
 
 
 def encode(camera: Camera, camera_id: int) -> bytes:

@@ -24,7 +24,7 @@ def follow_flow(
     before: Bytes, after: Bytes, raster: Raster, pose: Array
 ) -> tuple[Array, Array, Array] | None:
     """The new pose, the deviations of its aim, and the picture's shift. None if the two are unalike."""
-    starts = raster.to_pixels(raster.grid(*GRID)).astype(np.float32)
+    starts: np.ndarray = raster.to_pixels(raster.grid(*GRID)).astype(np.float32)
     ends, followed, _ = cv2.calcOpticalFlowPyrLK(
         before, after, starts, None, winSize=(WINDOW_PX,) * 2, maxLevel=PYRAMID_LEVELS, criteria=STOP,
         flags=cv2.OPTFLOW_LK_GET_MIN_EIGENVALS, minEigThreshold=LEAST_TEXTURE,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from appliance.frame import Bytes
 from appliance.pitch.camera import DISTORTION, Array, pinhole
 from appliance.pitch.markings import LINE_WIDTH_M, Pitch
-from appliance.pitch.solver import kernel, project_point, sightings
+from appliance.pitch.solver import SIGHTING_SIZE, kernel, project_point, sightings
 from appliance.pitch.view import View
 from appliance.pixels.interface import Probes, Tree
 
@@ -85,7 +85,7 @@ def sight_paint(view: View, placement: Placement, tree: Tree, paper: bool) -> Ar
     """A sighting for each probe that crosses paint."""
     probes, raster = placement.probes, view.raster
     if not len(probes.centres):
-        return sightings(*[np.empty((0, 2))] * 3, PAINT_DEVIATION)
+        return np.empty((0, SIGHTING_SIZE))
     labels, luma = view.picture.probe_classes(tree, probes)
     offsets = line_centres(labels, luma, probes.centres, probes.directions, placement.widths_px, not paper)
     found = in_line(offsets, max(STRAIGHTNESS * raster.width, 1.0) + paper)

@@ -33,12 +33,14 @@ def no_three_in_line(points_m: tuple[tuple[float, float], ...]) -> bool:
 class Marks(Settings):
     """An operator's marks on one picture, in its pixels."""
 
-    grass: tuple[Polygon, ...] = Field((), max_length=64, description="Polygons that hold only grass.")
+    grass: tuple[Polygon, ...] = Field(
+        default=(), max_length=64, description="Polygons that hold only grass."
+    )
     lines: tuple[tuple[PicturePoint, PicturePoint], ...] = Field(
-        (), max_length=256, description="Segments along the middle of painted lines."
+        default=(), max_length=256, description="Segments along the middle of painted lines."
     )
     points: tuple[Landmark, ...] = Field(
-        (), max_length=32, description="Four or more known pitch points, no three of four in line."
+        default=(), max_length=32, description="Four or more known pitch points, no three of four in line."
     )
 
     @model_validator(mode="after")
@@ -57,15 +59,23 @@ class Marks(Settings):
 
 class PitchSettings(Settings):
     method: Literal["auto", "paper"] = Field(
-        "auto", description="auto locks unaided; paper follows the pitch from `marks` until the first cut."
+        default="auto",
+        description="auto locks unaided; paper follows the pitch from `marks` until the first cut.",
     )
-    length_m: float = Field(105.0, ge=90, le=120, description="From goal line to goal line.")
-    width_m: float = Field(68.0, ge=45, le=90, description="From touchline to touchline.")
-    marks: Marks = Field(Marks(), description="Marks on the first picture. They override what is learned.")
+    length_m: float = Field(default=105.0, ge=90, le=120, description="From goal line to goal line.")
+    width_m: float = Field(default=68.0, ge=45, le=90, description="From touchline to touchline.")
+    marks: Marks = Field(
+        default=Marks(), description="Marks on the first picture. They override what is learned."
+    )
     coast_s: float = Field(
-        3.0, ge=0, le=30, description="How long optical flow alone may carry the camera where no paint shows."
+        default=3.0,
+        ge=0.1,
+        le=30,
+        description="How long optical flow alone may carry the camera where no paint shows.",
     )
-    fade_s: float = Field(0.2, ge=0, le=5, description="How long graphics take to fade out and back in.")
+    fade_s: float = Field(
+        default=0.2, ge=0, le=5, description="How long graphics take to fade out and back in."
+    )
 
     @model_validator(mode="after")
     def _paper_has_marks(self) -> "PitchSettings":

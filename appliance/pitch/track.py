@@ -17,7 +17,7 @@ from appliance.pitch.view import View
 from appliance.pixels.interface import Probes, Tree
 
 # Distances in the picture are in picture widths.
-NEAR_REACH, FAR_REACH = 0.010, 0.035  # of a probe, to either side
+NEAR_REACH, FAR_REACH = 0.010, 0.06  # of a probe, to either side
 ON_PAINT = 0.003
 MOST_LOOKS = 3
 LEAST_SUPPORT, FEWEST_INLIERS = 0.3, 12
@@ -31,7 +31,7 @@ DISTORTION_DEVIATION = 0.04
 # look farther now and then, with the pose loosened, and keep the result if it finds clearly more.
 FULL_SUPPORT, CLEARLY_MORE = 0.88, 1.08
 FAR_LOOK_DROP, FAR_LOOK_RECOVERY = 0.04, 0.002  # look again once support falls this much, or in 20 frames
-SECOND_THOUGHTS = np.array([0.02, 0.01, 0.003, 0.03, 1.0, 2.0, 0.7, 0.02])
+SECOND_THOUGHTS = np.array([0.04, 0.02, 0.006, 0.06, 2.0, 4.0, 1.4, 0.04])
 
 
 @dataclass(frozen=True)
@@ -59,22 +59,24 @@ class Track:
         self._aim_step, self._movement = np.zeros(4), np.zeros(2)  # in the last frame
         self._travel, self._far_look_support = 0.0, FULL_SUPPORT
         self.flowed = True  # whether this picture was seen to follow from the last
-        self._settle(view, tree, estimate)
+        self._settle(view, tree, estimate, look_far=False)
 
     @property
     def pose(self) -> Array:
         return self.fix.estimate.pose
 
-    def advance(self, view: View, tree: Tree) -> None:
+    def advance(self, view: View, tree: Tree, maybe_cut: bool = False) -> None:
         before, frames = self.pose, view.index - self._index
         if frames:
-            self._settle(view, tree, self._predict(view, frames))
+            prior = self._predict(view, frames)
+            # Across a cut, a far look could bend this camera to fit another's view of the same lines.
+            self._settle(view, tree, prior, look_far=self.flowed and not maybe_cut)
             self._index, self._aim_step = view.index, (self.pose - before)[AIM] / frames
 
-    def _settle(self, view: View, tree: Tree, prior: Estimate) -> None:
+    def _settle(self, view: View, tree: Tree, prior: Estimate, look_far: bool) -> None:
         fix = self._measure(view, tree, prior, NEAR_REACH)
         self._far_look_support = min(self._far_look_support + FAR_LOOK_RECOVERY, FULL_SUPPORT)
-        if fix.support < self._far_look_support and not self._paper:
+        if look_far and fix.support < self._far_look_support:
             self._far_look_support = fix.support - FAR_LOOK_DROP
             far = self._measure(view, tree, prior.loosened(prior.pose, SECOND_THOUGHTS), FAR_REACH)
             if far.support > max(CLEARLY_MORE * fix.support, 2 * LEAST_SUPPORT) and len(far.inliers) > len(
@@ -85,7 +87,7 @@ class Track:
         self.fix = fix if fix.on_paint else replace(fix, estimate=prior)
         on_pitch, ground_m = self._pitch.visible(self.pose, view.raster)
         self.spread = spread(self.fix.estimate, ground_m)  # the expected error
-        self.visible = np.vstack([on_pitch, view.raster.to_view(fix.probes.centres[::3])])
+        self.visible = np.vstack([on_pitch, view.raster.to_view(fix.probes.centres)])
 
     def _measure(self, view: View, tree: Tree, prior: Estimate, reach: float) -> Fix:
         pose = prior.pose

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 LOCKED_SPREAD, LOST_SPREAD = 0.016, 0.032  # expected error, in picture widths
 SURE_SUPPORT = 0.6  # with less than this share of the markings found, the search offers a second opinion
 CLEARLY_BETTER = 1.15
-SUPPORT_ACROSS_CUT = 0.75  # of what it was, for a suspected cut to count as none
+SUPPORT_ACROSS_CUT = 0.9  # of what it was, for a suspected cut to count as none
 CONTRADICTING_PROBES, CONTRADICTED_HASTE = 80, 4.0  # markings that should show and do not end coasting sooner
 DRAWN_CONFIDENCE = 0.5
 REMEMBER_FRAMES = 50
@@ -87,7 +87,9 @@ class PitchTracker:
         if tree or not self._paper:
             self._learner.marked = tree
         if camera:
-            self._begin(self._new_track(view, camera))
+            self._begin(track := self._new_track(view, camera))
+            # The marked picture may be too old to follow from, and then the search needs the position.
+            self.memory = remembered(self.memory, track.pose)
 
     def finish(self) -> None:
         self._search.close()
@@ -117,16 +119,18 @@ class PitchTracker:
         self._search.abandon()
 
     def _follow(self, track: Track, view: View, maybe_cut: bool, elapsed_s: float) -> None:
-        track.advance(view, self._learner.tree)
+        track.advance(view, self._learner.tree, maybe_cut)
+        broken = not (track.flowed or self._paper)  # which also catches a cut that the detector missed
+        surely_cut, maybe_cut = maybe_cut and broken, maybe_cut or broken
         if self._state == "locked":
             self._coasted_s = 0.0
             self._schedule.restart()
-            lost = maybe_cut and track.fix.support < SUPPORT_ACROSS_CUT * self._usual_support
+            lost = surely_cut or (maybe_cut and track.fix.support < SUPPORT_ACROSS_CUT * self._usual_support)
         else:
             contradicted = not track.fix.on_paint and len(track.fix.probes.centres) >= CONTRADICTING_PROBES
             self._coasted_s += elapsed_s * (CONTRADICTED_HASTE if contradicted else 1)
             adrift = self._coasted_s >= self._settings.coast_s or track.spread > LOST_SPREAD
-            lost = maybe_cut or not (track.flowed or track.fix.on_paint) or adrift
+            lost = maybe_cut or adrift or (self._paper and not track.fix.on_paint)
         if lost:
             self._track, self._opacity = None, 0.0
             self._schedule.restart()

@@ -94,9 +94,10 @@ def test_a_logo_lies_the_right_way_round_with_its_transparency(turn, red_m, clea
 )
 def test_graphics_pass_beneath_players_but_over_shadows(kit):
     scene = BARE.copy()
-    scene[150:180], scene[200:230] = kit, BARE[200:230] // 2
+    scene[150:180, 200:340], scene[200:230] = kit, BARE[200:230] // 2
     change = cv2.absdiff(drawn(OFFSIDE, bgr=scene), scene)
-    assert change[150:180].max() < 10
+    assert change[150:180, 200:340].max() < 10
+    assert cv2.absdiff(drawn(OFFSIDE), BARE)[150:180, 200:340].max() > 150
     assert change[200:230].max(axis=(1, 2)).min() > 150
 
 

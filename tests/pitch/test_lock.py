@@ -43,6 +43,12 @@ def test_locks_on_the_centre_circle_and_halfway_line_alone():
     assert error_px(update, pose) < 4
 
 
+def test_locks_inside_black_bars():
+    bgr = render(pose := aimed((36, 0)))
+    bgr[:, :130] = bgr[:, -130:] = bgr[:50] = bgr[-50:] = 0
+    assert error_px(run(new_tracker(), [bgr])[0], pose) < 1.5
+
+
 def test_locks_on_the_demo():
     programme = Programme(640, 360)
     for index in 0, 250:

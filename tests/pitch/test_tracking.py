@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from appliance.pitch import tracker as tracker_module
+from appliance.pitch.markings import Pitch
 from appliance.pitch.search import finder
 from tests.pitch.scenes import MAIN_M, STAND, aimed, error_px, new_tracker, picture_of, render, run
 
@@ -61,6 +62,20 @@ def test_a_cut_to_another_camera_locks_at_once_and_a_false_alarm_changes_nothing
     updates = run(new_tracker(), [*pan[:4], render(OTHER_CAMERA)], suspects=(2, 4))
     assert updates[2].opacity == 1
     assert error_px(updates[4], OTHER_CAMERA) < 1.5
+
+
+def test_a_cut_to_a_similar_view_does_not_bend_the_old_camera():
+    before, after = aimed((40, 2), view_width_m=45), aimed((41.5, 1), (6, -55, 14), 43)
+    update = run(new_tracker(), [render(before)] * 2 + [render(after)], suspects=(2,))[-1]
+    assert error_px(update, after) < 1
+
+
+def test_markings_that_appear_beyond_the_probes_are_picked_up():
+    short, poses = Pitch(100, 68), [aimed((4 + 0.8 * n, 6), view_width_m=42) for n in range(32)]
+    updates = run(new_tracker(), [render(pose, short.polylines) for pose in poses])
+
+    assert {update.state for update in updates} == {"locked"}
+    assert updates[-1].confidence > 0.8  # 0.69 if the penalty area is never found
 
 
 def test_a_remembered_camera_relocks_after_a_restart_without_the_full_search(pan, monkeypatch):

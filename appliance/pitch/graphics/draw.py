@@ -87,7 +87,7 @@ def draw(
 
 
 def draw_ribbons(canvas: Canvas, ribbons_m: list[Array], style: Stroked) -> None:
-    alpha = np.zeros(canvas.bgr.shape[:2], np.uint8)
+    alpha = np.zeros((canvas.raster.height, canvas.raster.width), np.uint8)
     for edges in map(canvas.pixels, ribbons_m):
         quads = np.concatenate([edges[:-1], edges[1:, ::-1]], axis=1)
         quads = quads[np.isfinite(quads).all(axis=(1, 2))]

@@ -13,12 +13,12 @@ LOGO_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 
 class Placed(Settings):
     at_m: PitchPoint = Field(description="x towards the right-hand goal and y towards the far touchline.")
-    opacity: float = Field(0.85, ge=0, le=1, description="1 hides the grass beneath.")
+    opacity: float = Field(default=0.85, ge=0, le=1, description="1 hides the grass beneath.")
 
 
 class Stroked(Placed):
-    colour: str = Field("#ffd400", pattern=r"^#[0-9A-Fa-f]{6}$", description="As #rrggbb.")
-    line_width_m: float = Field(0.25, ge=0.02, le=3, description="The stroke's width on the grass.")
+    colour: str = Field(default="#ffd400", pattern=r"^#[0-9A-Fa-f]{6}$", description="As #rrggbb.")
+    line_width_m: float = Field(default=0.25, ge=0.02, le=3, description="The stroke's width on the grass.")
 
 
 class OffsideLine(Stroked):
@@ -28,7 +28,7 @@ class OffsideLine(Stroked):
 class Distance(Stroked):
     kind: Literal["distance"] = Field(description="An arrow from the point, labelled with its length.")
     to_m: PitchPoint | Literal["goal"] = Field(
-        "goal", description="Another point, or goal for the middle of the nearer goal."
+        default="goal", description="Another point, or goal for the middle of the nearer goal."
     )
 
 
@@ -39,9 +39,11 @@ class FreeKickCircle(Stroked):
 class Logo(Placed):
     kind: Literal["logo"] = Field(description="A PNG lying on the grass, centred on the point.")
     image: str = Field(pattern=LOGO_NAME, description="The name of an uploaded PNG.")
-    width_m: float = Field(12.0, ge=0.5, le=60, description="Its height follows from the PNG's shape.")
+    width_m: float = Field(
+        default=12.0, ge=0.5, le=60, description="Its height follows from the PNG's shape."
+    )
     rotation_deg: float = Field(
-        0.0, ge=-360, le=360, description="Anticlockwise from above; 0 faces the main camera."
+        default=0.0, ge=-360, le=360, description="Anticlockwise from above; 0 faces the main camera."
     )
 
 

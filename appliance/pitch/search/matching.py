@@ -15,12 +15,14 @@ TRIAL_SHARE = 0.2
 
 
 @kernel
-def match(pose: Array, strokes: Array, quarter: Array, tolerance: float, hasty: bool, rows: Array) -> float:
+def match(
+    pose: Array, strokes: Array, quarter: Array, tolerance: float, trial_share: float, rows: Array
+) -> float:
     """The strokes' total weight, less their misfit. Fills in a sighting of the nearest marking for each."""
     right, down, ahead = axes(pose)
     shrink, total = math.exp(-pose[LOG_FOCAL]), 0.0
     for n in range(len(strokes)):
-        if hasty and n == TRIAL_STROKES and total < TRIAL_SHARE * TRIAL_STROKES:
+        if n == TRIAL_STROKES and total < trial_share * TRIAL_STROKES:
             return 0.0
         u, v, tu, tv = strokes[n, 0], strokes[n, 1], strokes[n, 2], strokes[n, 3]
         rows[n, 7] = 0.0
@@ -74,9 +76,7 @@ def match(pose: Array, strokes: Array, quarter: Array, tolerance: float, hasty: 
 def score_all(poses: Array, strokes: Array, quarter: Array, tolerance: float) -> Array:
     scores, rows = np.zeros(len(poses)), np.zeros((len(strokes), SIGHTING_SIZE))
     for i in range(len(poses)):
-        scores[i] = match(
-            poses[i], strokes, quarter, tolerance, np.bool_(True), rows
-        )  # a literal would compile it twice
+        scores[i] = match(poses[i], strokes, quarter, tolerance, TRIAL_SHARE, rows)
     return scores
 
 
@@ -88,7 +88,7 @@ def align_all(
     rows, misses = np.zeros((len(strokes), SIGHTING_SIZE)), np.zeros(len(strokes))
     for i in range(len(poses)):
         for tolerance in tolerances:
-            match(poses[i], strokes, quarter, tolerance, np.bool_(False), rows)
+            match(poses[i], strokes, quarter, tolerance, 0.0, rows)
             for n in range(len(rows)):
                 rows[n, 7] *= 9 / (tolerance * tolerance)
             step(poses[i], rows, tolerance, means[i], prior, misses)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.frame import Bytes
 from appliance.pitch.camera import Array, Raster
@@ -16,6 +17,7 @@ STROKE_POINTS = 12
 TRUSTED_LENGTH_PX = 16, 56  # a chain's weight rises between these: limbs and lettering are short
 CROWD_WINDOW_PX, CROWDED_LINES = 41, 3.5  # more lines than this side by side are a net or a fence
 MOST_STROKES = 500
+BLACK = 16
 MOST_LINES = 10
 SHORTEST_LINE_STROKES = 2.5
 LINE_TOLERANCE, LINE_TURN = 2.0 * PIXEL, 0.09
@@ -27,6 +29,7 @@ class Paint:
     strokes: Array  # rows of x, y, direction x, direction y, and weight from 0 to 1, in view coordinates
     ridge_distance_px: np.ndarray  # from each pixel to the nearest ridge, however short
     field: Bytes  # at half size
+    bars: NDArray[np.bool_]  # the black around a letterboxed or pillarboxed picture, at half size
 
     def sample(self, count: int) -> Array:
         """Strokes drawn evenly by weight, in an order in which any first few are spread out."""
@@ -54,8 +57,16 @@ def find_paint(yuv: Bytes, raster: Raster) -> Paint:
     best = np.sort(np.argsort(-strokes[:, 4], kind="stable")[:MOST_STROKES])
     strokes = strokes[best[strokes[best, 4] > 0.05], :5]
     return Paint(
-        raster, np.ascontiguousarray(strokes), cv2.distanceTransform(1 - drawn, cv2.DIST_L2, 3), field
+        raster,
+        np.ascontiguousarray(strokes),
+        cv2.distanceTransform(1 - drawn, cv2.DIST_L2, 3),
+        field,
+        black_bars(yuv[0, ::2, ::2]),
     )
+
+
+def black_bars(luma: Bytes) -> NDArray[np.bool_]:
+    return (luma.max(axis=0) < BLACK) | (luma.max(axis=1) < BLACK)[:, None]
 
 
 def chain_strokes(chain: Array) -> Array:

@@ -79,7 +79,7 @@ def rival_share(ranked: list[Evidence], paint: Paint, pitch: Pitch) -> float:
 
 def weigh(pose: Array, paint: Paint, pitch: Pitch) -> Evidence:
     rows = np.zeros((len(paint.strokes), SIGHTING_SIZE))
-    explained = match(pose, paint.strokes, pitch.quarter, TOLERANCE, False, rows)
+    explained = match(pose, paint.strokes, pitch.quarter, TOLERANCE, 0.0, rows)
     ground_m = to_ground(pose, paint.strokes[:, :2])
     stray = pitch.holds(ground_m, -0.5) & (rows[:, 7] == 0) & ~behind_goal(pose, ground_m, pitch)
     rows[:, 7] /= STROKE_DEVIATION**2
@@ -115,12 +115,14 @@ def seen_and_unseen(pose: Array, paint: Paint, pitch: Pitch) -> tuple[float, flo
     lengths = np.hypot(*(project(pose, points_m[shown] + SAMPLE_SPACING_M * along[shown]) - view[shown]).T)
     columns, rows = paint.raster.to_pixels(view[shown]).round().astype(int).T
     seen = paint.ridge_distance_px[rows, columns] < SEEN_WITHIN_PX
-    return float(np.nansum(lengths[seen])), float(np.nansum(lengths[~seen]))
+    return float(np.nansum(lengths[seen])), float(
+        np.nansum(lengths[~seen & ~paint.bars[rows // 2, columns // 2]])
+    )
 
 
 def misplaced(pose: Array, paint: Paint, pitch: Pitch) -> float:
     grid = paint.raster.grid(32, 18)
     columns, rows = (paint.raster.to_pixels(grid) / 2).astype(int).T
     field, ground_m = paint.field[rows, columns] > 0, to_ground(pose, grid)
-    inside, near = pitch.holds(ground_m), pitch.holds(ground_m, RUN_OFF_M)
+    inside, near = pitch.holds(ground_m) & ~paint.bars[rows, columns], pitch.holds(ground_m, RUN_OFF_M)
     return (inside & ~field).sum() / max(inside.sum(), 1) + (field & ~near).sum() / max(field.sum(), 1)
