@@ -133,7 +133,7 @@ def test_render_burns_in_graphics_and_only_leaves_analyses_out(folder):
     with VideoFile(folder / "shown.mp4") as video:
         pictures = [to_bgr(frame) for frame in video]
     x, y = (
-        cv2.perspectiveTransform(np.array([[[0.0, 4]]]), PROGRAMME.homography(11))[0, 0].round().astype(int)
+        cv2.perspectiveTransform(np.array([[[0.6, 4]]]), PROGRAMME.homography(11))[0, 0].round().astype(int)
     )
     _, green, red = pictures[11][y, x].tolist()
     assert len(pictures) == 12 and red > 2 * green

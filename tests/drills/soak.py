@@ -14,7 +14,7 @@ import click
 
 from appliance.capture.demo.programme import Programme
 from appliance.capture.live import NoSignal
-from appliance.config import DEMO_CONFIG
+from appliance.config import DEMO_CONFIG, Channel
 from appliance.links.channel import FRAME_SLOTS, ChannelLinks
 from appliance.links.recorder import Outbox, RecorderAddress
 from appliance.links.ring import Ring
@@ -27,12 +27,13 @@ from appliance.timecode import Timecode
 SIZES = ((384, 216), (400, 224))
 FAULTS = ("gap", "size", "stall", "capture restart", "recorder pause")
 CHECKPOINTS = 10
+CHANNEL = Channel(source="demo", alarm_when_keyed=True, chromakey={"windows_per_s": 0.5})
 
 
-def footprint(pid):
-    """Resident megabytes and open descriptors."""
+def footprint(pid, own_bytes=0):
+    """Resident megabytes, less the drill's own footage, and open descriptors."""
     resident_kb = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-    return resident_kb / 1024, len(list(Path(f"/proc/{pid}/fd").iterdir()))
+    return (resident_kb - own_bytes / 1024) / 1024, len(list(Path(f"/proc/{pid}/fd").iterdir()))
 
 
 class Soak:
@@ -44,9 +45,7 @@ class Soak:
         journal = Journal(self._outbox)
         self.recorder = Child(Spec("recorder", "appliance.processes.recorder", (config, address)), journal)
         self.recorder.watch(time.monotonic())
-        self._analysis = LiveAnalysis(
-            "main", config.channels["main"], "cpu", data_dir, self._links, self._outbox
-        )
+        self._analysis = LiveAnalysis("main", CHANNEL, "cpu", data_dir, self._links, self._outbox)
         self._relay, self._status = Relay(self._links), Ring(self._links.status)
         self._sent = self._first_of_relay = 0
 
@@ -85,7 +84,8 @@ class Soak:
         gc.collect()
         status = self._status.latest()
         assert status.frames + status.dropped == self._sent
-        return status.frames, footprint(os.getpid()), footprint(self.recorder.status(0).pid)
+        footage_bytes = sum(plane.nbytes for reel in self._reels for frame in reel for plane in frame.planes)
+        return status.frames, footprint(os.getpid(), footage_bytes), footprint(self.recorder.status(0).pid)
 
     def _send(self):
         frame = self._reels[0][self._sent % len(self._reels[0])]

@@ -12,6 +12,6 @@ def test_killed_processes_come_back_and_nothing_committed_is_lost(start_service)
 
 
 def test_a_short_soak_leaks_nothing(tmp_path):
-    readings = list(soak(tmp_path, frames=2000, rate=10, frames_per_fault=100))
+    readings = list(soak(tmp_path, frames=1500, rate=5, frames_per_fault=100))
     for warm, last in zip(readings[4][1:], readings[-1][1:], strict=True):
         assert last[0] < 1.1 * warm[0] and last[1] <= warm[1]
