@@ -30,7 +30,7 @@ class Clip(BaseModel):
     name: str
     uploaded_at: float
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
-    frames: int = Field(0, description="Analysed so far.")
+    frames: int = Field(default=0, description="Analysed so far.")
     expected_frames: int | None = None
     error: str | None = None
 

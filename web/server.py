@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import threading
 from typing import Any
 
 from flask import Flask
@@ -17,6 +18,7 @@ from web.app import create_app
 THREADS = 96  # far more than the event streams and the viewers that may wait at one time
 NICENESS = 5  # when the processor is short, viewers lose pictures before a channel loses a frame
 SILENT_PEER_S = 60
+LAST_REPLIES_S = 0.5
 
 
 def main(life: Life, wiring: WebWiring) -> None:
@@ -31,6 +33,11 @@ class Worker(ThreadWorker):
         die_with_parent()
         super().init_process()
 
+    def handle_exit(self, number: int, frame: object) -> None:
+        """Replies that are under way get a moment. Event streams would never end by themselves."""
+        super().handle_exit(number, frame)
+        threading.Timer(LAST_REPLIES_S, os._exit, [0]).start()
+
     def notify(self) -> None:
         self.app.life.beat()
 
@@ -43,7 +50,6 @@ class Server(BaseApplication):
             "worker_class": Worker,
             "threads": THREADS,
             "timeout": 0,  # the supervisor watches the heartbeat instead
-            "graceful_timeout": 1,
             "keepalive": 30,
             "loglevel": "error",
             "control_socket_disable": True,

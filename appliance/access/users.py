@@ -32,8 +32,14 @@ def password_matches(data_dir: Path, name: str, password: str) -> bool:
     return check_password_hash(user.password_hash if user and user.password_hash else NO_PASSWORD, password)
 
 
-def set_user(data_dir: Path, name: str, password: str | None, role: vault.Role | None = None) -> None:
-    """Add a user, as a viewer by default, or change one. A new password ends that user's logins."""
+def set_user(
+    data_dir: Path,
+    name: str,
+    password: str | None,
+    role: vault.Role | None = None,
+    own_login: str | None = None,
+) -> None:
+    """Add a user, as a viewer by default, or change one. A new password ends that user's other logins."""
     if not re.fullmatch(NAME, name):
         raise UserError("a user's name is up to 32 letters, digits, dots, - and _")
     if password is not None and not MIN_PASSWORD_CHARACTERS <= len(password) <= MAX_PASSWORD_CHARACTERS:
@@ -45,7 +51,7 @@ def set_user(data_dir: Path, name: str, password: str | None, role: vault.Role |
         user.role = role or user.role
         if password is not None:
             user.password_hash = generate_password_hash(password)
-            _end_logins(stored, name)
+            _end_logins(stored, name, vault.digest(own_login or ""))
         _check(stored)
 
 
@@ -57,8 +63,8 @@ def remove_user(data_dir: Path, name: str) -> None:
         _check(stored)
 
 
-def _end_logins(stored: vault.Vault, name: str) -> None:
-    stored.logins = {key: user for key, user in stored.logins.items() if user != name}
+def _end_logins(stored: vault.Vault, name: str, spared: str = "") -> None:
+    stored.logins = {key: user for key, user in stored.logins.items() if user != name or key == spared}
     stored.links = {key: link for key, link in stored.links.items() if link.user != name}
 
 

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from appliance import clips
-from appliance.config import Config
 from appliance.paths import plan_cache
 from appliance.supervisor.life import (
     Life,
@@ -19,7 +18,7 @@ from appliance.supervisor.life import (
 )
 from engines import plans
 
-NICENESS = 19
+NICENESS = 10
 POLL_S = 0.25
 PLAN_LIMIT_S = 3600
 CLIP_LIMIT_S = 12 * 3600
@@ -28,15 +27,15 @@ RETRY_S = 600
 log = logging.getLogger(__name__)
 
 
-def main(life: Life, config: Config) -> None:
+def main(life: Life, data_dir: Path) -> None:
     yield_to_analysis(NICENESS)
-    cache, build_from_s = plan_cache(config.data_dir), 0.0
+    cache, build_from_s = plan_cache(data_dir), 0.0
     while True:
         life.beat()
         due = time.monotonic() >= build_from_s and plans.wanted(cache)
         if due and not run_job(life, "build_plans", cache, PLAN_LIMIT_S):
             build_from_s = time.monotonic() + RETRY_S
-        if clip := clips.next_unchecked(config.data_dir):
+        if clip := clips.next_unchecked(data_dir):
             run_job(life, "check_clip", clip, CLIP_LIMIT_S)
             clips.close(clip)
         time.sleep(POLL_S)

@@ -33,7 +33,7 @@ CREATE TABLE thumbnails (
     jpeg BLOB NOT NULL
 );
 
-CREATE VIRTUAL TABLE shot_words USING fts5 (labels, note, facets);
+CREATE VIRTUAL TABLE shot_words USING fts5 (words, tokenize = "unicode61 tokenchars '_'");
 CREATE TRIGGER forget_shot_words AFTER DELETE ON shots BEGIN
     DELETE FROM shot_words WHERE rowid = old.id;
 END;

@@ -35,17 +35,17 @@ def search(
         raise UserError(f"a search holds up to {MAX_QUERY_CHARACTERS} characters; shorten it")
     conditions: list[str] = []
     values: list[Any] = []
-    phrases = [f"facets: {shot_words.STARRED}"] if starred else []
+    phrases = [shot_words.STARRED] if starred else []
     for term in query.split(","):
         if bounds := timecode_bounds(term):
             # A shot that runs through midnight ends with a lower label than it starts with.
             conditions.append("(timecode_out > ?) + (timecode_in <= ?) + (timecode_out < timecode_in) >= 2")
             values += bounds
-            phrases.append(f"facets: {shot_words.minute(bounds[0])}")
-        elif words := " ".join(re.findall(r"[^\W_]+", term)):
-            phrases.append(f'(labels: "{shot_words.label(words)}" OR note: "{words}"*)')
+            phrases.append(shot_words.minute(bounds[0]))
+        elif words := shot_words.plain(term):
+            phrases.append(f'("{shot_words.label(words)}" OR "{words}"*)')
     if channel is not None and phrases:
-        phrases.append(f"facets: {shot_words.channel(channel)}")
+        phrases.append(shot_words.channel(channel))
     elif channel is not None:
         conditions.append("channel = ?")
         values.append(channel)

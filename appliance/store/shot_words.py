@@ -1,7 +1,8 @@
 """The words by which a shot is indexed.
 
 Every filter is a word, so that any mix of them is one intersection in the full-text index, and no search
-has to read a million rows to find that none matches.
+has to read a million rows to find that none matches. A label's words start with _ and a filter's with __,
+which keeps these very common words out of a search for the beginning of a note's word.
 """
 
 import json
@@ -11,26 +12,29 @@ from typing import Any
 
 from appliance.timecode import MINUTES_PER_DAY
 
-STARRED = "starred"
+STARRED = "__starred"
 
 
-def of(shot: Mapping[str, Any]) -> tuple[str, str, str]:
-    """Labels, note and facets. Three people are "person person1 person2 person3", to be found by any."""
+def of(shot: Mapping[str, Any]) -> str:
+    """Three people are "_person _person1 _person2 _person3", so "person 2" finds two or more."""
     counts = json.loads(shot["labels"]).items()
-    labels = " ".join(f"{label}{number or ''}" for label, count in counts for number in range(count + 1))
+    labels = [label(f"{name} {number or ''}") for name, count in counts for number in range(count + 1)]
     first, last = _minute(shot["timecode_in"]), _minute(shot["timecode_out"])
     minutes = [_minute_word(first + step) for step in range((last - first) % MINUTES_PER_DAY + 1)]
-    facets = [channel(shot["channel"]), *minutes, *([STARRED] if shot["starred"] else [])]
-    return labels, shot["note"], " ".join(facets)
+    star = STARRED if shot["starred"] else ""
+    return " ".join([plain(shot["note"]), *labels, channel(shot["channel"]), *minutes, star])
 
 
-def label(words: str) -> str:
-    """As typed in a search, where "person 2" asks for two or more."""
-    return re.sub(r" (\d+)$", r"\1", words)
+def plain(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text))
+
+
+def label(text: str) -> str:
+    return " ".join(f"_{word}" for word in re.sub(r" (\d+)$", r"\1", plain(text)).split())
 
 
 def channel(name: str) -> str:
-    return f"c{name.encode().hex()}"  # the index would fold its case and split it at a hyphen
+    return f"__c{name.encode().hex()}"  # the index would fold its case and split it at a hyphen
 
 
 def minute(timecode: str) -> str:
@@ -42,4 +46,4 @@ def _minute(timecode: str) -> int:
 
 
 def _minute_word(number: int) -> str:
-    return f"m{number % MINUTES_PER_DAY}"
+    return f"__m{number % MINUTES_PER_DAY}"

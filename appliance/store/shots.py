@@ -78,10 +78,7 @@ def update(database: Database, row: Row, changes: dict[str, Any]) -> None:
 
 def _index_words(database: Database, shot_id: int) -> Row:
     row = fetch(database, shot_id)
-    database.execute(
-        "REPLACE INTO shot_words (rowid, labels, note, facets) VALUES (?, ?, ?, ?)",
-        (shot_id, *shot_words.of(dict(row))),
-    )
+    database.execute("REPLACE INTO shot_words (rowid, words) VALUES (?, ?)", (shot_id, shot_words.of(dict(row))))
     return row
 
 

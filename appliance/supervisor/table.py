@@ -14,7 +14,7 @@ def process_table(wiring: WebWiring) -> list[Spec]:
     table = [
         Spec("recorder", "appliance.processes.recorder", (config, recorder), stops_last=True),
         Spec("web", "web.server", (wiring,), (wiring.listener, *shared)),
-        Spec("jobs", "appliance.processes.jobs", (config,)),
+        Spec("jobs", "appliance.processes.jobs", (config.data_dir,)),
     ]
     for name, channel in config.channels.items():
         links = wiring.channels[name]

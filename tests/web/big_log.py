@@ -24,8 +24,8 @@ def fill(data_dir, count):
             marks = ", ".join("?" * len(shot))
             database.execute(f"INSERT INTO shots ({', '.join(shot)}) VALUES ({marks})", [*shot.values()])
             database.execute(
-                "INSERT INTO shot_words (rowid, labels, note, facets) VALUES (?, ?, ?, ?)",
-                (shot["id"], *shot_words.of(shot)),
+                "INSERT INTO shot_words (rowid, words) VALUES (?, ?)",
+                (shot["id"], shot_words.of(shot)),
             )
         now = time.time()
         database.executemany(

@@ -106,7 +106,7 @@ def test_logging_out_ends_the_login_on_the_box(bench):
 def test_a_new_password_needs_the_old_one_and_ends_other_logins(bench):
     client, other = logged_in(bench), logged_in(bench)
     assert "8 to 256" in client.refusal("PUT", "session/password", {"new": "short"})
-    client.headers["X-CSRF-Token"] = client("PUT", "session/password", {"new": PASSWORD})["csrf_token"]
+    client("PUT", "session/password", {"new": PASSWORD})
     other.refusal("GET", "session", status=401)
     assert "current" in client.refusal("PUT", "session/password", {"new": "another one"}, status=403)
     client("PUT", "session/password", {"current": PASSWORD, "new": "another one"})

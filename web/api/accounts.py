@@ -8,6 +8,7 @@ from appliance.access import tokens, users, vault
 from appliance.store import audit
 from web.api.common import Page
 from web.box import box, database
+from web.guard import caller
 from web.replies import AuditEntry, NewToken, Token, User, listing
 from web.routing import Input, audit_detail, route
 
@@ -34,7 +35,7 @@ def list_users() -> Any:
 @route("PUT", "/users/<name>")
 def set_user(name: str, body: UserChange) -> None:
     """Add or change a user."""
-    users.set_user(box().data_dir, name, body.password, body.role)
+    users.set_user(box().data_dir, name, body.password, body.role, caller().login)
     audit_detail(", ".join(filter(None, (name, body.role, body.password and "new password"))))
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from werkzeug.exceptions import LengthRequired
 
 from appliance import clips
-from appliance.capture.settings import DEMO, SourceSettings
+from appliance.capture.settings import DEMO
 from appliance.config import Channel
 from appliance.errors import UserError
 from appliance.store.database import NotFound
@@ -47,9 +47,10 @@ def upload_clip(query: Upload) -> Any:
         raise LengthRequired("send the file with a Content-Length")
     if request.mimetype == "multipart/form-data":
         raise UserError("send the file itself as the body, not a form: curl --data-binary @FILE")
-    source = SourceSettings(address=DEMO)  # a stream's password has no place in the clip's folder
-    channel = box().feed(query.channel).settings if query.channel else Channel(source=source)
-    channel = channel.model_copy(update={"source": source}).with_installed_detector(box().data_dir)
+    defaults = Channel.model_validate(DEMO)
+    channel = box().feed(query.channel).settings if query.channel else defaults
+    # A stream's password has no place in the clip's folder.
+    channel = channel.model_copy(update={"source": defaults.source}).with_installed_detector(box().data_dir)
     audit_detail(query.name)
     return clips.add(
         box().data_dir, query.name, time.time(), channel, _chunks(request.content_length)

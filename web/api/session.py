@@ -31,7 +31,9 @@ def log_in(body: Credentials) -> Response:
         guard.note_in_audit_log(body.user if known else "unknown user", "Fail to log in")
         raise Unauthorized("wrong name or password; `feedscope password` on the box sets a new one")
     guard.note_in_audit_log(body.user, "Log in", "with a password")
-    return _start_login(body.user)
+    role = vault.read(box().data_dir).users[body.user].role
+    caller = guard.Caller(body.user, role, logins.log_in(box().data_dir, body.user))
+    return guard.set_cookie(jsonify(_describe(caller)), caller.login)
 
 
 @route("GET", "/session", Session)
@@ -48,31 +50,24 @@ def log_out() -> Response:
     return guard.set_cookie(Response(status=204), None)
 
 
-@route("PUT", "/session/password", Session, access="viewer")
-def change_password(body: PasswordChange) -> Response:
+@route("PUT", "/session/password", access="viewer")
+def change_password(body: PasswordChange) -> None:
     """Change own password.
 
-    It ends the user's other logins, and gives this one a new CSRF token.
+    It ends the user's other logins.
     """
     caller, data_dir = guard.caller(), box().data_dir
     if caller.login is None:
         raise Forbidden("a token has no password; log in as a user")
     if users.has_password(data_dir, caller.name) and not _password_matches(caller.name, body.current):
         raise Forbidden("the current password is wrong; `feedscope password` on the box sets a new one")
-    users.set_user(data_dir, caller.name, body.new)
+    users.set_user(data_dir, caller.name, body.new, own_login=caller.login)
     audit_detail("")
-    return _start_login(caller.name)
 
 
 def _password_matches(user: str, password: str) -> bool:
     address, data_dir = request.remote_addr or "", box().data_dir
     return box().throttle.attempt(address, lambda: users.password_matches(data_dir, user, password))
-
-
-def _start_login(user: str) -> Response:
-    role = vault.read(box().data_dir).users[user].role
-    caller = guard.Caller(user, role, logins.log_in(box().data_dir, user))
-    return guard.set_cookie(jsonify(_describe(caller)), caller.login)
 
 
 def _describe(caller: guard.Caller) -> dict[str, Any]:

@@ -18,7 +18,7 @@ MAX_STEPS = 600
 
 
 class Window(Input):
-    end: float | None = Field(None, description="Unix seconds; now by default.")
+    end: float | None = Field(None, ge=0, le=1e11, description="Unix seconds; now by default.")
     span_s: float = Field(300, gt=0, le=MAX_SPAN_S, description="How far back from `end`.")
 
 

@@ -18,6 +18,7 @@ import { Badge, Button, Empty, Icon, Toasts, attempt, classes } from "./ui.js";
 
 const STATUS_EVERY_MS = 400;
 const STATUS_TIMEOUT_MS = 2500;
+const CONFIG_EVERY_MS = 5000; // a new revision is fetched at once; this only makes up for a failure
 const PAGES = {
   "": { title: "Multiviewer", short: "Wall", icon: "layout-grid", view: Multiviewer },
   channel: { title: "Channel", icon: "monitor-play", view: Channel, perChannel: true },
@@ -39,11 +40,22 @@ function useRoute() {
   return Object.hasOwn(PAGES, key) ? { key, item } : { key: "" };
 }
 
+// An alarm that rose before its mute was set is shown as muted too.
+async function loadStatus() {
+  const status = await get("/status", {}, STATUS_TIMEOUT_MS);
+  for (const alarm of status.alarms) {
+    alarm.muted ||= status.mutes.some(
+      ({ channel, kind }) => channel === alarm.channel && kind === alarm.kind,
+    );
+  }
+  return status;
+}
+
 export function Shell({ session }) {
   const { key, item } = useRoute();
-  const polled = useLoader(() => get("/status", {}, STATUS_TIMEOUT_MS), [], STATUS_EVERY_MS);
+  const polled = useLoader(loadStatus, [], STATUS_EVERY_MS);
   const status = polled.data;
-  const settings = useLoader(async () => status && get("/config"), [status?.revision, !polled.error]);
+  const settings = useLoader(async () => status && get("/config"), [status?.revision], CONFIG_EVERY_MS);
   const [lastChannel, setLastChannel] = useState();
   const page = PAGES[key];
   const named = (name) => status?.channels.find((channel) => channel.name === name);
@@ -69,17 +81,22 @@ export function Shell({ session }) {
       <header class="top">
         <h1>${page.title}</h1>
         <nav class="tabs" aria-label="Channels">
-          ${page.perChannel &&
-          status.channels.map(
-            ({ name }) => html`<a href="#/${key}/${name}" aria-current=${name === channel.name}>${name}</a>`,
-          )}
+          ${
+            page.perChannel &&
+            status.channels.map(
+              ({ name }) =>
+                html`<a href="#/${key}/${name}" aria-current=${name === channel.name}>${name}</a>`,
+            )
+          }
         </nav>
         <${BoxState} />
       </header>
       <main class=${classes(`page-${key || "wall"}`, !box.connected && "disconnected")}>
-        ${page.perChannel && !channel
-          ? html`<${Empty} icon="video-off" title="No channels">Add one under Settings.<//>`
-          : html`<${page.view} key=${page.perChannel ? `${key}/${channel.name}` : key} channel=${channel} item=${item} />`}
+        ${
+          page.perChannel && !channel
+            ? html`<${Empty} icon="video-off" title="No channels">Add one under Settings.<//>`
+            : html`<${page.view} key=${page.perChannel ? `${key}/${channel.name}` : key} channel=${channel} item=${item} />`
+        }
       </main>
       <${Toasts} />
     <//>`;
@@ -124,6 +141,7 @@ function Health() {
     return html`
       <a href="#/alarms"><${SeverityBadge} severity=${severity}>${plural(status.alarms.length, "alarm")}<//></a>`;
   }
-  if (!status.healthy) return html`<a href="#/system"><${Badge} tone="major" icon="loader">Not all running<//></a>`;
+  if (!status.healthy)
+    return html`<a href="#/system"><${Badge} tone="major" icon="loader">Not all running<//></a>`;
   return html`<${Badge} tone="ok" icon="circle-check">No alarms<//>`;
 }

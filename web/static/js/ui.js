@@ -145,11 +145,13 @@ export function Confirmed({ question, action, onConfirm, detail, children, ...bu
   const [asking, setAsking] = useState(false);
   return html`
     <${Button} onClick=${() => setAsking(true)} children=${children} ...${button} />
-    ${asking &&
-    html`
+    ${
+      asking &&
+      html`
       <${Dialog} title=${question} action=${action} onSubmit=${onConfirm} onClose=${() => setAsking(false)}>
         <p class="muted">${detail}</p>
-      <//>`}`;
+      <//>`
+    }`;
 }
 
 export function toast(text, tone = "ok") {

@@ -1,9 +1,22 @@
 // One's own password and, for operators, the users, the API tokens and the audit log.
-import { send, setCsrfToken, url } from "../api.js";
+import { send, url } from "../api.js";
 import { moment } from "../format.js";
 import { useApi, useBox, usePages } from "../hooks.js";
 import { html, useState } from "../lib.js";
-import { Button, Confirmed, Dialog, Empty, Field, Form, Pager, Panel, Select, Table, attempt, toast } from "../ui.js";
+import {
+  Button,
+  Confirmed,
+  Dialog,
+  Empty,
+  Field,
+  Form,
+  Pager,
+  Panel,
+  Select,
+  Table,
+  attempt,
+  toast,
+} from "../ui.js";
 
 const ROLES = [
   ["viewer", "Viewer"],
@@ -11,7 +24,8 @@ const ROLES = [
 ];
 const ROLE_HINT = "A viewer sees and exports. An operator can also change everything.";
 
-export const Access = () => html`<${Password} />${useBox().operator && html`<${Users} /><${Tokens} /><${Audit} />`}`;
+export const Access = () =>
+  html`<${Password} />${useBox().operator && html`<${Users} /><${Tokens} /><${Audit} />`}`;
 
 const NewPassword = ({ name, label }) => html`
   <${Field} label=${label} hint="8 characters or more.">
@@ -22,7 +36,7 @@ function Password() {
   const { data: session, reload } = useApi("/session");
   const [changes, setChanges] = useState(0);
   const change = async (fields) => {
-    setCsrfToken((await send("PUT", "/session/password", fields)).csrf_token);
+    await send("PUT", "/session/password", fields);
     toast("Password changed. Your other browsers are logged out.");
     setChanges(changes + 1);
     reload();
@@ -31,12 +45,14 @@ function Password() {
     <${Panel} title="Your password">
       <${Form} key=${changes} action=${session?.has_password ? "Change password" : "Set password"} onSubmit=${change}>
         <input hidden autocomplete="username" value=${session?.user} />
-        ${session?.has_password
-          ? html`
+        ${
+          session?.has_password
+            ? html`
               <${Field} label="Current password">
                 <input name="current" type="password" autocomplete="current-password" required />
               <//>`
-          : html`<p class="muted">You logged in by a link. With a password you can log in from any browser.</p>`}
+            : html`<p class="muted">You logged in by a link. With a password you can log in from any browser.</p>`
+        }
         <${NewPassword} name="new" label="New password" />
       <//>
     <//>`;
@@ -45,7 +61,8 @@ function Password() {
 function Users() {
   const { data, reload } = useApi("/users");
   const [editing, setEditing] = useState(null);
-  const save = ({ name, ...fields }) => send("PUT", `/users/${encodeURIComponent(name)}`, fields).finally(reload);
+  const save = ({ name, ...fields }) =>
+    send("PUT", `/users/${encodeURIComponent(name)}`, fields).finally(reload);
   return html`
     <${Panel} title="Users" flush tools=${html`<${Button} icon="plus" onClick=${() => setEditing({})}>Add user<//>`}>
       <${Table} headings=${["Name", "Role", ""]}>
@@ -69,16 +86,20 @@ function Users() {
             </tr>`,
         )}
       <//>
-      ${editing &&
-      html`
+      ${
+        editing &&
+        html`
         <${Dialog} title=${editing.name ? `Reset the password of ${editing.name}` : "Add a user"} action="Save"
           onSubmit=${(fields) => save({ ...fields, ...editing })} onClose=${() => setEditing(null)}>
-          ${!editing.name &&
-          html`
+          ${
+            !editing.name &&
+            html`
             <${Field} label="Name"><input name="name" autocomplete="off" autocapitalize="none" required /><//>
-            <${Field} label="Role" hint=${ROLE_HINT}><${Select} name="role" choices=${ROLES} /><//>`}
+            <${Field} label="Role" hint=${ROLE_HINT}><${Select} name="role" choices=${ROLES} /><//>`
+          }
           <${NewPassword} name="password" label="Password" />
-        <//>`}
+        <//>`
+      }
     <//>`;
 }
 
@@ -95,8 +116,9 @@ function Tokens() {
     <${Button} icon="plus" onClick=${() => setAdding(true)}>New token<//>`;
   return html`
     <${Panel} title="API tokens" flush tools=${tools}>
-      ${data?.tokens.length
-        ? html`
+      ${
+        data?.tokens.length
+          ? html`
             <${Table} headings=${["Name", "Role", "Created", ""]}>
               ${data.tokens.map(
                 ({ id, name, role, created_at }) => html`
@@ -112,20 +134,25 @@ function Tokens() {
                   </tr>`,
               )}
             <//>`
-        : html`<${Empty} icon="key-round" title="No tokens">Scripts and monitoring use one in place of a login.<//>`}
-      ${adding &&
-      html`
+          : html`<${Empty} icon="key-round" title="No tokens">Scripts and monitoring use one in place of a login.<//>`
+      }
+      ${
+        adding &&
+        html`
         <${Dialog} title="New API token" action="Create" onSubmit=${create} onClose=${() => setAdding(false)}>
           <${Field} label="What it is for"><input name="name" maxlength="64" autocomplete="off" required /><//>
           <${Field} label="Role" hint=${ROLE_HINT}><${Select} name="role" choices=${ROLES} /><//>
-        <//>`}
-      ${secret &&
-      html`
+        <//>`
+      }
+      ${
+        secret &&
+        html`
         <${Dialog} title="Copy the token now" action="Done" cancellable=${false} onClose=${() => setSecret(null)}>
           <${Field} label="Token" hint="It is not shown again. Send it as “Authorization: Bearer TOKEN”.">
             <input class="mono" readonly value=${secret} onFocus=${(event) => event.target.select()} />
           <//>
-        <//>`}
+        <//>`
+      }
     <//>`;
 }
 

@@ -19,7 +19,9 @@ export function Alarms() {
   const past = usePages("/alarms", { active: false }, 50, 2000);
   const reload = () => (refresh(), past.reload());
   const acknowledge = (alarms) =>
-    attempt(() => Promise.all(alarms.map(({ id }) => send("POST", `/alarms/${id}/acknowledge`))).then(reload));
+    attempt(() =>
+      Promise.all(alarms.map(({ id }) => send("POST", `/alarms/${id}/acknowledge`))).then(reload),
+    );
   const mute = ({ channel, kind, duration_s }) =>
     send("POST", "/mutes", { channel, kind, duration_s: Number(duration_s) }).then(reload);
   const unseen = status.alarms.filter((alarm) => !alarm.acknowledged_at);
@@ -36,12 +38,15 @@ export function Alarms() {
     <//>`;
   return html`
     <${Panel} title="Active" tools=${tools} flush>
-      ${status.alarms.length
-        ? html`<${Table} class="alarms" headings=${HEADINGS}>${rows(status.alarms)}<//>`
-        : html`<${Empty} icon="circle-check" title="No active alarms" />`}
+      ${
+        status.alarms.length
+          ? html`<${Table} class="alarms" headings=${HEADINGS}>${rows(status.alarms)}<//>`
+          : html`<${Empty} icon="circle-check" title="No active alarms" />`
+      }
     <//>
-    ${status.mutes.length > 0 &&
-    html`
+    ${
+      status.mutes.length > 0 &&
+      html`
       <${Panel} title="Muted">
         ${status.mutes.map(
           (muted) => html`
@@ -54,12 +59,15 @@ export function Alarms() {
               <//>
             </div>`,
         )}
-      <//>`}
+      <//>`
+    }
     <${Panel} title="History" tools=${html`<${Pager} pages=${past} />`} flush>
       <${Problem}>${past.error}<//>
-      ${past.rows?.length
-        ? html`<${Table} class="alarms" headings=${HEADINGS}>${rows(past.rows)}<//>`
-        : html`<${Empty} icon="clock" title="No past alarms" />`}
+      ${
+        past.rows?.length
+          ? html`<${Table} class="alarms" headings=${HEADINGS}>${rows(past.rows)}<//>`
+          : html`<${Empty} icon="clock" title="No past alarms" />`
+      }
     <//>
     ${muting && html`<${MuteDialog} alarm=${muting} onSubmit=${mute} onClose=${() => setMuting(null)} />`}`;
 }
@@ -70,8 +78,10 @@ function Row({ alarm, onAcknowledge, onMute }) {
   return html`
     <tr>
       <td>
-        ${alarm.has_evidence &&
-        html`<a href=${evidence} target="_blank"><img class="picture" src=${evidence} alt="Evidence" loading="lazy" /></a>`}
+        ${
+          alarm.has_evidence &&
+          html`<a href=${evidence} target="_blank"><img class="picture" src=${evidence} alt="Evidence" loading="lazy" /></a>`
+        }
       </td>
       <td>
         <${SeverityBadge} severity=${alarm.severity} past=${alarm.cleared_at}>${alarmName(alarm.kind)}<//>
@@ -83,9 +93,11 @@ function Row({ alarm, onAcknowledge, onMute }) {
       <td>${duration((alarm.cleared_at ?? status.now) - alarm.raised_at)}</td>
       <td>
         <div class="row end">
-          ${alarm.acknowledged_at
-            ? html`<small>Seen by ${alarm.acknowledged_by}</small>`
-            : html`<${Button} kind=${alarm.cleared_at && "quiet"} disabled=${!operator} onClick=${onAcknowledge}>Acknowledge<//>`}
+          ${
+            alarm.acknowledged_at
+              ? html`<small>Seen by ${alarm.acknowledged_by}</small>`
+              : html`<${Button} kind=${alarm.cleared_at && "quiet"} disabled=${!operator} onClick=${onAcknowledge}>Acknowledge<//>`
+          }
           <${Button} kind="quiet" icon="bell-off" label="Mute" disabled=${!operator} onClick=${onMute} />
         </div>
       </td>
@@ -95,8 +107,15 @@ function Row({ alarm, onAcknowledge, onMute }) {
 function MuteDialog({ alarm, onSubmit, onClose }) {
   const names = useBox().status.channels.map(({ name }) => name);
   const kinds = useApi("/alarms/kinds").data?.kinds ?? [];
-  const [chosen, setChosen] = useState({ channel: alarm.channel ?? names[0], kind: alarm.kind ?? "no_signal" });
-  const choice = (name) => ({ name, value: chosen[name], onChange: (value) => setChosen({ ...chosen, [name]: value }) });
+  const [chosen, setChosen] = useState({
+    channel: alarm.channel ?? names[0],
+    kind: alarm.kind ?? "no_signal",
+  });
+  const choice = (name) => ({
+    name,
+    value: chosen[name],
+    onChange: (value) => setChosen({ ...chosen, [name]: value }),
+  });
   return html`
     <${Dialog} title="Mute an alarm" action="Mute" onSubmit=${onSubmit} onClose=${onClose}>
       <${Field} label="Channel"><${Select} ...${choice("channel")} choices=${[...names, ["", "The box itself"]]} /><//>

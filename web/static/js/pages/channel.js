@@ -44,9 +44,11 @@ export function Channel({ channel }) {
     </div>
     <div class="stage" ref=${stage}><${Tile} channel=${channel} stream=${stream} shown=${shown} /></div>
     <aside>
-      ${moment === null
-        ? settings && html`<${Readings} channel=${channel} stream=${stream} settings=${settings} />`
-        : html`<${Evidence} channel=${channel.name} at=${moment} onClose=${() => setMoment(null)} />`}
+      ${
+        moment === null
+          ? settings && html`<${Readings} channel=${channel} stream=${stream} settings=${settings} />`
+          : html`<${Evidence} channel=${channel.name} at=${moment} onClose=${() => setMoment(null)} />`
+      }
     </aside>
     <${Timeline} channel=${channel.name} moment=${moment} onMoment=${setMoment} />`;
 }
@@ -56,8 +58,9 @@ function Readings({ channel, stream, settings }) {
   const camera = pitch?.camera;
   const degrees = (value) => camera && `${value.toFixed(1)}°`;
   return html`
-    ${channel.analyses.includes("pitch") &&
-    html`
+    ${
+      channel.analyses.includes("pitch") &&
+      html`
       <${Panel} title="Camera" tools=${html`<${PitchBadge} state=${pitch?.state} />`}>
         <${Plan} size=${settings.pitch} pitch=${pitch} />
         <${Facts} rows=${{
@@ -66,14 +69,17 @@ function Readings({ channel, stream, settings }) {
           "Angle of view": degrees((360 / Math.PI) * Math.atan(0.5 / camera?.focal_widths)),
           Confidence: camera && percent(pitch.confidence),
         }} />
-      <//>`}
+      <//>`
+    }
     <div class="stack">
-      ${channel.analyses.includes("chromakey") &&
-      html`
+      ${
+        channel.analyses.includes("chromakey") &&
+        html`
         <${Panel} title="Chroma key" tools=${html`<${KeyBadge} verdict=${key} />`}>
           <${Meter} share=${key?.score} tone=${key?.verdict === "keyed" && "keyed"} />
           <small>${capital(key?.reason || `keyed from a score of ${settings.chromakey.threshold}`)}</small>
-        <//>`}
+        <//>`
+      }
       <${Panel} title="Signal" tools=${html`<small class="mono clipped" title=${channel.source}>${channel.source}</small>`}>
         <${Facts} rows=${{
           Timecode: ORIGINS[channel.timecode_origin],

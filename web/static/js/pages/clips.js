@@ -1,6 +1,16 @@
 // Upload a file, watch it being analysed, and read what was found.
 import { send, upload, url } from "../api.js";
-import { alarmName, capital, count, duration, framesPerSecond, moment, percent, plural, score } from "../format.js";
+import {
+  alarmName,
+  capital,
+  count,
+  duration,
+  framesPerSecond,
+  moment,
+  percent,
+  plural,
+  score,
+} from "../format.js";
 import { useApi, useBox } from "../hooks.js";
 import { html, useState } from "../lib.js";
 import { Figure } from "../parts/evidence.js";
@@ -36,12 +46,14 @@ export function Clips({ item }) {
       </nav>
     </aside>
     <div class="stack">
-      ${chosen
-        ? html`<${Result} key="${chosen.id} ${chosen.state}" clip=${chosen} onDeleted=${reload} />`
-        : html`
+      ${
+        chosen
+          ? html`<${Result} key="${chosen.id} ${chosen.state}" clip=${chosen} onDeleted=${reload} />`
+          : html`
             <${Empty} icon="file-search" title="No clips yet">
               A clip gets the same analyses as a live channel, in the processor's idle time.
-            <//>`}
+            <//>`
+      }
     </div>`;
 }
 
@@ -51,7 +63,9 @@ function Uploader({ onUploaded }) {
   const [sent, setSent] = useState(null);
   const start = async (file) => {
     setSent(0);
-    await ui.attempt(() => upload("/clips", { name: file.name, channel: channel || null }, file, setSent).then(onUploaded));
+    await ui.attempt(() =>
+      upload("/clips", { name: file.name, channel: channel || null }, file, setSent).then(onUploaded),
+    );
     setSent(null);
   };
   const ready = operator && sent === null;
@@ -59,7 +73,10 @@ function Uploader({ onUploaded }) {
     event.preventDefault();
     if (ready && event.dataTransfer.files[0]) start(event.dataTransfer.files[0]);
   };
-  const choices = [["", "Default settings"], ...status.channels.map(({ name }) => [name, `Settings of ${name}`])];
+  const choices = [
+    ["", "Default settings"],
+    ...status.channels.map(({ name }) => [name, `Settings of ${name}`]),
+  ];
   return html`
     <div class="dropzone stack" onDragOver=${(event) => event.preventDefault()} onDrop=${drop}>
       <${ui.FileButton} kind="primary" disabled=${!ready} onFile=${start}>Upload a clip<//>
@@ -82,10 +99,12 @@ function Result({ clip, onDeleted }) {
   return html`
     <${Panel} title=${clip.name} class="named" tools=${tools}>
       <${Problem}>${clip.error}<//>
-      ${["waiting", "running"].includes(clip.state) &&
-      html`
+      ${
+        ["waiting", "running"].includes(clip.state) &&
+        html`
         <${Meter} share=${clip.expected_frames && clip.frames / clip.expected_frames} />
-        <small>${clip.state === "waiting" ? "Waiting for its turn, and for idle time" : `${count(clip.frames)}${expected} frames`}</small>`}
+        <small>${clip.state === "waiting" ? "Waiting for its turn, and for idle time" : `${count(clip.frames)}${expected} frames`}</small>`
+      }
       ${summary && html`<${Overview} ...${summary} />`}
     <//>
     ${summary && html`<${Pictures} ...${summary} picture=${picture} />`}`;
@@ -111,7 +130,9 @@ function Overview({ frames, broken_frames, width, height, scan, rate, shots, chr
     <${Problem}>${broken_frames > 0 && `${plural(broken_frames, "frame")} could not be decoded whole.`}<//>
     <div class="lanes">
       ${Object.entries(lanes).map(
-        ([name, ranges]) => ranges && html`<span>${name}</span><div class="lane-${name.toLowerCase()}">${ranges.map(bar)}</div>`,
+        ([name, ranges]) =>
+          ranges &&
+          html`<span>${name}</span><div class="lane-${name.toLowerCase()}">${ranges.map(bar)}</div>`,
       )}
     </div>`;
 }

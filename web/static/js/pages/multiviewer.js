@@ -17,7 +17,10 @@ function arrange(count, { width, height }) {
   const layouts = Array.from({ length: count }, (_, index) => {
     const [columns, rows] = [index + 1, Math.ceil(count / (index + 1))];
     const byHeight = (((height + GAP_PX) / rows - GAP_PX - LABEL_PX) * 16) / 9;
-    return { columns, tilePx: Math.max(0, Math.floor(Math.min((width + GAP_PX) / columns - GAP_PX, byHeight))) };
+    return {
+      columns,
+      tilePx: Math.max(0, Math.floor(Math.min((width + GAP_PX) / columns - GAP_PX, byHeight))),
+    };
   });
   return layouts.reduce((best, next) => (next.tilePx > best.tilePx ? next : best), { columns: 1, tilePx: 0 });
 }
@@ -30,7 +33,8 @@ export function Multiviewer() {
   const names = channels.map(({ name }) => name);
   const stream = useStream(names, { widthPx: tilePx, layers: overlays ? ["graphics"] : [] });
   const shown = { lines: overlays, boxes: overlays, key: true };
-  const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : wall.current.requestFullscreen());
+  const fullScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : wall.current.requestFullscreen();
   useKeys({ f: fullScreen });
   const grid = {
     gap: `${GAP_PX}px`,
@@ -49,7 +53,9 @@ export function Multiviewer() {
       <div class="flags">
         ${alarms
           .filter((alarm) => !alarm.channel)
-          .map((alarm) => html`<${SeverityBadge} solid severity=${alarm.severity}>${alarmName(alarm.kind)}<//>`)}
+          .map(
+            (alarm) => html`<${SeverityBadge} solid severity=${alarm.severity}>${alarmName(alarm.kind)}<//>`,
+          )}
       </div>
     </div>
     <div class="dock">

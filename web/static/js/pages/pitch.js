@@ -15,7 +15,8 @@ const STILL_WIDTH_PX = 1920;
 
 export function PitchTools({ channel }) {
   const { operator, config } = useBox();
-  if (!operator) return html`<${Empty} icon="lock" title="For operators">Log in as one to use the pitch tools.<//>`;
+  if (!operator)
+    return html`<${Empty} icon="lock" title="For operators">Log in as one to use the pitch tools.<//>`;
   if (!config.channels[channel.name]?.analyses.includes("pitch")) {
     return html`<${Empty} icon="land-plot" title="${channel.name} does not track the pitch">Turn that on under Settings.<//>`;
   }
@@ -71,12 +72,24 @@ function Workbench({ channel, size }) {
 
   const artwork = useGraphics(channel.name);
   const layers = { graphics: ["graphics"], classifier: showMask ? ["mask"] : [], calibration: [] }[toolName];
-  const { picture, error } = usePreview(still?.id, layers, { marks: usable(marks), graphics: artwork.graphics });
+  const { picture, error } = usePreview(still?.id, layers, {
+    marks: usable(marks),
+    graphics: artwork.graphics,
+  });
   const apply = (next) => {
     setMarks(next);
     attempt(() => send("POST", `/stills/${still.id}/marks`, usable(next)), "Sent to the tracker");
   };
-  const bench = { ...artwork, marks, setMarks, apply, size, showMask, setShowMask, overlay: picture?.overlay };
+  const bench = {
+    ...artwork,
+    marks,
+    setMarks,
+    apply,
+    size,
+    showMask,
+    setShowMask,
+    overlay: picture?.overlay,
+  };
   const tool = {
     graphics: useGraphicsTool(bench),
     classifier: useClassifierTool(bench),
@@ -93,9 +106,11 @@ function Workbench({ channel, size }) {
       <${Button} icon="snowflake" shortcut="F" disabled=${!live} onClick=${freeze}>Freeze again<//>
     </div>
     <div class="stage">
-      ${picture
-        ? html`<${Easel} picture=${picture} shown=${shown} magnify=${tool.magnify} onPress=${tool.press}>${tool.drawing}<//>`
-        : html`<${Empty} icon=${live ? "loader" : "video-off"} title=${live ? "Freezing a frame" : "No picture to freeze"} />`}
+      ${
+        picture
+          ? html`<${Easel} picture=${picture} shown=${shown} magnify=${tool.magnify} onPress=${tool.press}>${tool.drawing}<//>`
+          : html`<${Empty} icon=${live ? "loader" : "video-off"} title=${live ? "Freezing a frame" : "No picture to freeze"} />`
+      }
     </div>
     <aside>
       <${Panel} title=${TOOLS[toolName]}>${tool.panel}<${Problem}>${frozen.error ?? error}<//><//>

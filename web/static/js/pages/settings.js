@@ -28,18 +28,22 @@ export function Settings({ item }) {
     <aside class="stack">
       <nav class="menu" aria-label="Settings of">
         ${names.map(
-          (other) => html`<a href="#/settings/${other}" aria-current=${other === name}><${Icon} name="video" />${other}</a>`,
+          (other) =>
+            html`<a href="#/settings/${other}" aria-current=${other === name}><${Icon} name="video" />${other}</a>`,
         )}
         <a href="#/settings/_box" aria-current=${!name}><${Icon} name="gauge" />The box</a>
       </nav>
       <${Button} icon="plus" disabled=${locked} onClick=${() => setAdding(true)}>Add channel<//>
       ${history.data && html`<${History} ...${history.data} onUndo=${!locked && undo} />`}
     </aside>
-    ${schema &&
-    html`<${Editor} key=${name} name=${name} schema=${schema} apply=${apply} applying=${applying} locked=${locked} />`}
+    ${
+      schema &&
+      html`<${Editor} key=${name} name=${name} schema=${schema} apply=${apply} applying=${applying} locked=${locked} />`
+    }
     <datalist id="devices">${[...devices, "demo"].map((device) => html`<option value=${device} />`)}</datalist>
-    ${adding &&
-    html`
+    ${
+      adding &&
+      html`
       <${Dialog} title="Add a channel" action="Add" onSubmit=${add} onClose=${() => setAdding(false)}>
         <${Field} label="Name" hint="Letters, digits, - and _.">
           <input name="name" maxlength="32" placeholder="cam-2" autocomplete="off" autocapitalize="none" required
@@ -48,7 +52,8 @@ export function Settings({ item }) {
         <${Field} label="Source" hint=${ADDRESS_HINT}>
           <input name="source" list="devices" autocomplete="off" autocapitalize="none" required />
         <//>
-      <//>`}`;
+      <//>`
+    }`;
 }
 
 function Editor({ name, schema, apply, applying, locked }) {
@@ -66,20 +71,26 @@ function Editor({ name, schema, apply, applying, locked }) {
       (failure) => setError(explain(failure)),
     );
   };
-  const effect = name ? `Applying restarts ${name}, and no other channel.` : "A new device restarts every channel.";
+  const effect = name
+    ? `Applying restarts ${name}, and no other channel.`
+    : "A new device restarts every channel.";
   return html`
     <div class="editor">
       <div class="row toolbar">
         <h2>${name ?? "The box"}</h2>
-        ${applying
-          ? html`<${Badge} icon="loader">Applying<//>`
-          : html`<small>${changes ? `${plural(changes, "change")}. ${effect}` : ""}</small>`}
+        ${
+          applying
+            ? html`<${Badge} icon="loader">Applying<//>`
+            : html`<small>${changes ? `${plural(changes, "change")}. ${effect}` : ""}</small>`
+        }
         <span class="grow" />
-        ${name &&
-        html`
+        ${
+          name &&
+          html`
           <${Confirmed} kind="quiet" icon="trash" label="Remove channel" disabled=${locked} question="Remove ${name}?"
             detail="Its shots and alarms are kept, and Undo brings it back." action="Remove"
-            onConfirm=${() => apply({ channels: { [name]: null } })} />`}
+            onConfirm=${() => apply({ channels: { [name]: null } })} />`
+        }
         <${Button} disabled=${!changes} onClick=${() => edit({})}>Discard<//>
         <${Button} kind="primary" type="submit" form="settings" disabled=${!changes || locked}>Apply<//>
       </div>

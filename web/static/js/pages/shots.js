@@ -26,17 +26,22 @@ export function Shots({ channel }) {
   const search = useRef();
   const pages = usePages("/shots", { channel: channel.name, q: useSettled(text), starred }, PAGE_SHOTS, 1000);
   const shots = pages.rows ?? [];
-  const place = Math.max(0, shots.findIndex(({ id }) => id === chosenId));
+  const place = Math.max(
+    0,
+    shots.findIndex(({ id }) => id === chosenId),
+  );
   const shot = shots[place];
   useEffect(() => {
     document.querySelector("tr[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
   }, [chosenId]);
 
-  const change = (target, method, path, body) => send(method, `/shots/${target.id}${path}`, body).then(pages.reload);
+  const change = (target, method, path, body) =>
+    send(method, `/shots/${target.id}${path}`, body).then(pages.reload);
   const star = (target) => ui.attempt(() => change(target, "PATCH", "", { starred: !target.starred }));
   const move = (step) => () => setChosenId((shots[place + step] ?? shot)?.id);
   const editing = (action) => (operator && shot ? action : undefined);
-  const marking = (end) => shot && (() => setRange({ ...range, [end]: range[end]?.id === shot.id ? null : shot }));
+  const marking = (end) =>
+    shot && (() => setRange({ ...range, [end]: range[end]?.id === shot.id ? null : shot }));
   const actions = {
     s: editing(() => star(shot)),
     n: editing(() => setDialog({ view: NoteDialog, shot })),
@@ -46,7 +51,13 @@ export function Shots({ channel }) {
     o: marking("last"),
     e: () => setDialog({ view: ExportDialog }),
   };
-  const moves = { j: move(1), ArrowDown: move(1), k: move(-1), ArrowUp: move(-1), Escape: () => setChosenId() };
+  const moves = {
+    j: move(1),
+    ArrowDown: move(1),
+    k: move(-1),
+    ArrowUp: move(-1),
+    Escape: () => setChosenId(),
+  };
   useKeys({ ...actions, ...moves, "/": () => search.current.focus() });
 
   return html`
@@ -67,13 +78,17 @@ export function Shots({ channel }) {
               onChoose=${() => setChosenId(row.id)} onStar=${operator && (() => star(row))} />`,
         )}
       <//>
-      ${pages.rows?.length === 0 &&
-      html`<${Empty} icon="list-video" title=${text || starred ? "No shot matches" : "No shots yet"} />`}
+      ${
+        pages.rows?.length === 0 &&
+        html`<${Empty} icon="list-video" title=${text || starred ? "No shot matches" : "No shots yet"} />`
+      }
     </section>
     <aside>${shot && html`<${Detail} shot=${shot} actions=${actions} />`}</aside>
-    ${dialog &&
-    html`<${dialog.view} shot=${dialog.shot} change=${change} channel=${channel.name} range=${range}
-      onClose=${() => setDialog(null)} />`}`;
+    ${
+      dialog &&
+      html`<${dialog.view} shot=${dialog.shot} change=${change} channel=${channel.name} range=${range}
+      onClose=${() => setDialog(null)} />`
+    }`;
 }
 
 const Row = ({ shot, chosen, range: { first, last }, onChoose, onStar }) => html`

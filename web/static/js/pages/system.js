@@ -32,9 +32,11 @@ export function System() {
             <tr>
               <td class="mono">${name}</td>
               <td>
-                ${healthy
-                  ? html`<${Badge} tone="ok plain" icon="circle-check">Running<//>`
-                  : html`<${Badge} tone="critical" icon="octagon-alert">${pid ? "Starting or stuck" : "Down"}<//>`}
+                ${
+                  healthy
+                    ? html`<${Badge} tone="ok plain" icon="circle-check">Running<//>`
+                    : html`<${Badge} tone="critical" icon="octagon-alert">${pid ? "Starting or stuck" : "Down"}<//>`
+                }
               </td>
               <td class="mono">${pid ?? "–"}</td>
               <td>${restarts}</td>
@@ -67,12 +69,14 @@ function Costs({ name, frames, dropped, late, stages_s, latency_s, frame_interva
         Latency: latency_s && milliseconds(latency_s),
         "Frame time": frame_interval_s && milliseconds(frame_interval_s),
       }} />
-      ${frame_interval_s
-        ? html`
+      ${
+        frame_interval_s
+          ? html`
             <div class="stages">
               ${Object.entries(stages_s).map(([key, costS]) => stage(STAGES[key] ?? words(key), costS))}
               ${stage("All stages", totalS)}
             </div>`
-        : html`<small>No pictures are being analysed.</small>`}
+          : html`<small>No pictures are being analysed.</small>`
+      }
     <//>`;
 }

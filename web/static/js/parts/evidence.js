@@ -10,7 +10,8 @@ import { SeverityBadge } from "./states.js";
 async function load(channel, at) {
   const around = await get(`/channels/${channel}/timeline`, { end: at + 0.6, span_s: 1.2 });
   const within = around.shots?.find((shot) => shot.started_at <= at && at <= shot.ended_at);
-  return { ...around, shot: within && (await get(`/shots/${within.id}`)) };
+  const scores = around.scores.findLast((second) => second.at <= at);
+  return { ...around, scores, shot: within && (await get(`/shots/${within.id}`)) };
 }
 
 export const Figure = ({ src, alt, children }) => html`
@@ -31,7 +32,7 @@ export function Evidence({ channel, at, onClose }) {
     <//>`;
 }
 
-function Findings({ shot, spans, alarms, scores: [scores] }) {
+function Findings({ shot, spans, alarms, scores }) {
   if (!(shot || scores || spans.length || alarms.length)) {
     return html`<${Empty} icon="clock" title="Nothing was logged then" />`;
   }
@@ -49,8 +50,9 @@ function Findings({ shot, spans, alarms, scores: [scores] }) {
           <span class="mono">${span.timecode_in} – ${span.timecode_out}</span>
         <//>`,
     )}
-    ${shot &&
-    html`
+    ${
+      shot &&
+      html`
       <figure>
         <${Thumbnail} shot=${shot} />
         <figcaption>
@@ -58,11 +60,14 @@ function Findings({ shot, spans, alarms, scores: [scores] }) {
           <span class="mono">${shot.timecode_in} – ${shot.timecode_out}</span>
           <${Labels} labels=${shot.labels} />${shot.note}
         </figcaption>
-      </figure>`}
-    ${scores &&
-    html`<${Facts} rows=${{
-      "Cut score": score(scores.cut_score),
-      "Key score": score(scores.key_score),
-      Pitch: scores.locked === null ? null : scores.locked ? "Locked" : "Not locked",
-    }} />`}`;
+      </figure>`
+    }
+    ${
+      scores &&
+      html`<${Facts} rows=${{
+        "Cut score": score(scores.cut_score),
+        "Key score": score(scores.key_score),
+        Pitch: scores.locked === null ? null : scores.locked ? "Locked" : "Not locked",
+      }} />`
+    }`;
 }

@@ -24,7 +24,13 @@ export function landmarks({ length_m, width_m }) {
     [end - SPOT, 0, "penalty spot"],
     [CIRCLE, 0, "edge of the centre circle"],
   ];
-  const mirrored = (value, more, less) => (value ? [[value, more], [-value, less]] : [[0, ""]]);
+  const mirrored = (value, more, less) =>
+    value
+      ? [
+          [value, more],
+          [-value, less],
+        ]
+      : [[0, ""]];
   return quarter.flatMap(([x, y, name]) =>
     mirrored(x, "right ", "left ").flatMap(([atX, across]) =>
       mirrored(y, "far ", "near ").map(([atY, along]) => ({ at: [atX, atY], name: along + across + name })),
@@ -56,8 +62,10 @@ export function Plan({ size, pitch, children }) {
           <path d=${markings(end, side)} /><path d=${markings(end, side)} transform="scale(-1 1)" />
           <path d="M0 ${side}V${-side}" /><circle r=${CIRCLE} />
         </g>
-        ${camera &&
-        html`<path class="camera" d="M0 2.4L1.8 -1.8H-1.8Z" transform="translate(${at}) rotate(${-camera.pan_deg})" />`}
+        ${
+          camera &&
+          html`<path class="camera" d="M0 2.4L1.8 -1.8H-1.8Z" transform="translate(${at}) rotate(${-camera.pan_deg})" />`
+        }
         ${children}
       </g>
     </svg>`;

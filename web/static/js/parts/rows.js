@@ -13,7 +13,8 @@ export const Thumbnail = ({ shot }) =>
     : html`<img class="picture" alt="Shot at ${shot.timecode_in}" loading="lazy"
         src=${url(`/shots/${shot.id}/thumbnail`, { frame: shot.thumbnail_frame })} />`;
 
-export const Labels = ({ labels }) => labelWords(labels).map((text) => html`<span class="label">${text}</span>`);
+export const Labels = ({ labels }) =>
+  labelWords(labels).map((text) => html`<span class="label">${text}</span>`);
 
 export const LogLines = ({ lines }) => html`
   <ol class="log mono">

@@ -5,7 +5,12 @@ import { html } from "../lib.js";
 import { Button, Panel, Select, Toggle, classes } from "../ui.js";
 
 const UNITS = { s: "s", m: "m", mb: "MB", px: "px", bits: "bits", frames: "frames" };
-const TITLES = { chromakey: "Chroma key", freed: "FreeD", camera_id: "Camera id", windows_per_s: "Windows per second" };
+const TITLES = {
+  chromakey: "Chroma key",
+  freed: "FreeD",
+  camera_id: "Camera id",
+  windows_per_s: "Windows per second",
+};
 
 function title(key) {
   const [, name, unit] = /^(.+)_([a-z]+)$/.exec(key) ?? [];
@@ -48,11 +53,17 @@ export function SchemaForm({ block, definitions, values, draft, onDraft, disable
   const rows = (list) =>
     list
       .filter((field) => !field.properties)
-      .map((field) => html`<${Setting} key=${field.key} field=${field} draft=${draft} onSet=${set} disabled=${disabled} />`);
+      .map(
+        (field) =>
+          html`<${Setting} key=${field.key} field=${field} draft=${draft} onSet=${set} disabled=${disabled} />`,
+      );
   const section = (field) => html`
     <${Panel} title=${title(field.name)} flush
-      tools=${field.optional && field.value &&
-      html`<${Button} disabled=${disabled || field.key in draft} onClick=${() => onDraft({ ...draft, [field.key]: "" })}>Turn off<//>`}>
+      tools=${
+        field.optional &&
+        field.value &&
+        html`<${Button} disabled=${disabled || field.key in draft} onClick=${() => onDraft({ ...draft, [field.key]: "" })}>Turn off<//>`
+      }>
       ${field.key in draft || rows(fieldsOf(field, definitions, field.value, `${field.key}.`))}
     <//>`;
   const blocks = fields.filter((field) => field.properties);
@@ -67,7 +78,10 @@ function Setting({ field, draft, onSet, disabled }) {
   const changed = field.key in draft;
   const value = changed ? draft[field.key] : (field.value ?? "");
   const isPath = field.format === "path";
-  const hint = `${field.description ?? ""}${isPath ? " Set it in the configuration file." : ""}`.replaceAll("`", "");
+  const hint = `${field.description ?? ""}${isPath ? " Set it in the configuration file." : ""}`.replaceAll(
+    "`",
+    "",
+  );
   const common = { id: `setting-${field.key}`, disabled: disabled || isPath };
   return html`
     <div class=${classes("setting", changed && "changed", (field.items || field.name === "address") && "wide")}>
@@ -76,7 +90,8 @@ function Setting({ field, draft, onSet, disabled }) {
     </div>`;
 }
 
-export const ADDRESS_HINT = "A capture device such as /dev/video0, a stream's URL, or demo. A URL's password and path stay hidden.";
+export const ADDRESS_HINT =
+  "A capture device such as /dev/video0, a stream's URL, or demo. A URL's password and path stay hidden.";
 
 function Control({ field, value, common, onChange }) {
   if (field.type === "boolean") {

@@ -35,7 +35,10 @@ class Sizer {
   note({ name, responseStart, responseEnd, encodedBodySize }) {
     const { pathname, searchParams } = new URL(name);
     if (!pathname.endsWith("/pictures") || encodedBodySize < SMALLEST_PICTURE_BYTES) return;
-    const [step, transferMs] = [WIDTHS.indexOf(Number(searchParams.get("width"))), responseEnd - responseStart];
+    const [step, transferMs] = [
+      WIDTHS.indexOf(Number(searchParams.get("width"))),
+      responseEnd - responseStart,
+    ];
     this.fastRun = transferMs < FAST_MS ? this.fastRun + 1 : 0;
     if (transferMs > SLOW_MS) {
       this.step = Math.max(0, step - Math.ceil(Math.log2(transferMs / SLOW_MS)));
@@ -53,7 +56,9 @@ export function useStream(channels, look) {
   useEffect(() => {
     const seen = Object.fromEntries(channels.map((name) => [name, 0]));
     const sizer = new Sizer();
-    const timings = new PerformanceObserver((list) => list.getEntries().forEach((entry) => sizer.note(entry)));
+    const timings = new PerformanceObserver((list) =>
+      list.getEntries().forEach((entry) => sizer.note(entry)),
+    );
     timings.observe({ type: "resource" });
     let wanted = channels.length > 0;
 

@@ -28,7 +28,9 @@ function slateFor({ state, reason }, connected, fresh, everShown) {
   if (state === "down") return { tone: "critical", icon: "octagon-alert", title: "Not analysed", reason };
   if (state === "starting") return { icon: "loader", title: "Starting" };
   if (fresh) return null;
-  return everShown ? { tone: "major", icon: "clock", title: "Picture delayed" } : { icon: "loader", title: "Loading" };
+  return everShown
+    ? { tone: "major", icon: "clock", title: "Picture delayed" }
+    : { icon: "loader", title: "Loading" };
 }
 
 export function Tile({ channel, stream, shown }) {
@@ -46,14 +48,16 @@ export function Tile({ channel, stream, shown }) {
     <article class=${classes("tile", tone)} aria-label=${channel.name} data-live=${Boolean(live)}>
       <div class="screen" ref=${screen}>
         <canvas ref=${canvas} role="img" aria-label="Picture of ${channel.name}" />
-        ${slate &&
-        html`
+        ${
+          slate &&
+          html`
           <div class=${classes("slate", slate.tone)}>
             <${Icon} name=${slate.icon} />
             <strong>${slate.title}</strong>
             ${slate.reason && html`<p>${capital(slate.reason)}</p>`}
             ${slate.tone && html`<p class="age">${lastS === null ? "No picture yet" : `Last picture ${duration(lastS)} ago`}</p>`}
-          </div>`}
+          </div>`
+        }
         <div class="flags">
           ${alarms
             .filter((alarm) => !(slate && alarm.kind === "no_signal"))

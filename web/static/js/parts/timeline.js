@@ -71,7 +71,14 @@ function columns({ scores, step_s }) {
 function createPlot(element, latest) {
   // Each score has its own scale, stretched so that 0 to 1 falls within its lane.
   const inLane = (lane) => ({ range: [-(LANES.length - 1 - lane + 0.1) / 0.8, (lane + 0.9) / 0.8] });
-  const curve = (scale, stroke, paths) => ({ scale, stroke, fill: `${stroke}40`, fillTo: 0, paths, points: { show: false } });
+  const curve = (scale, stroke, paths) => ({
+    scale,
+    stroke,
+    fill: `${stroke}40`,
+    fillTo: 0,
+    paths,
+    points: { show: false },
+  });
   const stepped = uPlot.paths.stepped({ align: 1 });
   const plot = new uPlot(
     {
@@ -95,7 +102,9 @@ function createPlot(element, latest) {
           grid: { stroke: colour("line"), width: 1 },
           ticks: { show: false },
           values: (self, ticks) =>
-            ticks.map((at) => (Math.abs(self.valToPos(at, "x") - self.width / 2) < self.width / 2 - 28 ? clock(at) : "")),
+            ticks.map((at) =>
+              Math.abs(self.valToPos(at, "x") - self.width / 2) < self.width / 2 - 28 ? clock(at) : "",
+            ),
         },
       ],
       hooks: {
@@ -129,7 +138,8 @@ function drawLanes(plot, { data, moment }) {
     pen.fillStyle = fill;
     pen.fillRect(left, (lane + 0.82 - share) * lanePx, width, share * lanePx);
     pen.fillStyle = ink;
-    if (pen.measureText(text).width + 12 * unit < width) pen.fillText(text, left + 6 * unit, (lane + 0.52) * lanePx);
+    if (pen.measureText(text).width + 12 * unit < width)
+      pen.fillText(text, left + 6 * unit, (lane + 0.52) * lanePx);
   };
   pen.save();
   Object.assign(pen, { font: `600 ${11 * unit}px Inter`, textAlign: "left", textBaseline: "middle" });
@@ -137,7 +147,8 @@ function drawLanes(plot, { data, moment }) {
   LANES.forEach((_, lane) => pen.fillRect(0, (lane + 1) * lanePx - unit, bbox.width, unit));
   const [shotFill, lockFill] = [colour("edge"), `${colour("ok")}80`];
   for (const shot of data.shots ?? []) bar(0, shot.started_at, shot.ended_at, shotFill, { gap: 2 });
-  if (!data.shots) bar(0, data.start, data.end, shotFill, { text: "Zoom in to see each shot", ink: colour("text") });
+  if (!data.shots)
+    bar(0, data.start, data.end, shotFill, { text: "Zoom in to see each shot", ink: colour("text") });
   for (const span of data.spans) {
     bar(2, span.started_at, span.ended_at, `${colour("keyed")}50`, { text: "Keyed", ink: colour("text") });
   }
@@ -147,7 +158,9 @@ function drawLanes(plot, { data, moment }) {
     if (row.locked) bar(3, row.at, until, lockFill, { share: 0.64 * row.locked });
   });
   for (const alarm of data.alarms) {
-    bar(4, alarm.raised_at, alarm.cleared_at ?? data.end, colour(alarm.severity), { text: alarmName(alarm.kind) });
+    bar(4, alarm.raised_at, alarm.cleared_at ?? data.end, colour(alarm.severity), {
+      text: alarmName(alarm.kind),
+    });
   }
   pen.fillStyle = colour("text");
   if (moment > data.start && moment < data.end) pen.fillRect(x(moment) - unit, 0, 2 * unit, bbox.height);

@@ -21,7 +21,10 @@ export function Easel({ picture, shown, magnify, onPress, children }) {
   const showLoupe = ([x, y]) => {
     const pen = loupe.current.getContext("2d");
     const side = LOUPE_PX / LOUPE_ZOOM / fit;
-    const [atX, atY] = [((x + 0.5) * bitmap.width) / overlay.width, ((y + 0.5) * bitmap.height) / overlay.height];
+    const [atX, atY] = [
+      ((x + 0.5) * bitmap.width) / overlay.width,
+      ((y + 0.5) * bitmap.height) / overlay.height,
+    ];
     pen.clearRect(0, 0, LOUPE_PX, LOUPE_PX);
     pen.drawImage(bitmap, atX - side / 2, atY - side / 2, side, side, 0, 0, LOUPE_PX, LOUPE_PX);
     pen.strokeStyle = "#ffe14d";

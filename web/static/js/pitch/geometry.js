@@ -11,7 +11,8 @@ function through(matrix, [x, y], side) {
 
 function adjugate(m) {
   const cell = (row, column) => m[row % 3][column % 3];
-  const cofactor = (r, c) => cell(r + 1, c + 1) * cell(r + 2, c + 2) - cell(r + 1, c + 2) * cell(r + 2, c + 1);
+  const cofactor = (r, c) =>
+    cell(r + 1, c + 1) * cell(r + 2, c + 2) - cell(r + 1, c + 2) * cell(r + 2, c + 1);
   return [0, 1, 2].map((row) => [0, 1, 2].map((column) => cofactor(column, row)));
 }
 
@@ -32,13 +33,19 @@ export function mapping({ pitch, width, height }) {
 
 // The outline of a brush stroke.
 export function strokeOutline(stroke, radius) {
-  const spaced = stroke.reduce((kept, at) => (distance(kept.at(-1), at) > radius / 2 ? [...kept, at] : kept), [stroke[0]]);
+  const spaced = stroke.reduce(
+    (kept, at) => (distance(kept.at(-1), at) > radius / 2 ? [...kept, at] : kept),
+    [stroke[0]],
+  );
   const [x, y] = stroke[0];
   const every = Math.ceil(spaced.length / BRUSH_POINTS);
   const path =
     spaced.length > 1
       ? spaced.filter((_, index) => index % every === 0 || index === spaced.length - 1)
-      : [[x - radius, y], [x + radius, y]];
+      : [
+          [x - radius, y],
+          [x + radius, y],
+        ];
   const edge = (side) =>
     path.map((at, index) => {
       const [before, after] = [path[index - 1] ?? at, path[index + 1] ?? at];

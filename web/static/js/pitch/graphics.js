@@ -54,7 +54,10 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
         ),
     );
   const remove = (index) => (setChosen(null), saveGraphics(graphics.filter((_, place) => place !== index)));
-  const how = kind === "distance" ? "Drag between two points, or click one for its distance to goal." : "Click the grass to place it.";
+  const how =
+    kind === "distance"
+      ? "Drag between two points, or click one for its distance to goal."
+      : "Click the grass to place it.";
   const panel = html`
     <${Segments} label="Graphic" choices=${KINDS} value=${kind} onChange=${setKind} />
     <p class="muted">${map || !overlay ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}</p>
@@ -77,18 +80,23 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
 
 function Logos({ logos, chosen, onChoose, reload }) {
   const upload = (file) => {
-    const name = file.name.replace(/[^A-Za-z0-9._-]+/g, "-").slice(-64).replace(/^[._-]+/, "");
+    const name = file.name
+      .replace(/[^A-Za-z0-9._-]+/g, "-")
+      .slice(-64)
+      .replace(/^[._-]+/, "");
     return attempt(() => send("PUT", `/logos/${name}`, file).then(() => (onChoose(name), reload())));
   };
   return html`
     <div class="row">
       ${chosen && html`<${Select} class="grow" aria-label="Logo" choices=${logos} value=${chosen} onChange=${onChoose} />`}
       <${FileButton} accept="image/png" onFile=${upload}>PNG<//>
-      ${chosen &&
-      html`
+      ${
+        chosen &&
+        html`
         <${Confirmed} kind="quiet" icon="trash" label="Delete logo" question="Delete ${chosen}?" action="Delete"
           detail="A venue that uses it will need it uploaded again."
-          onConfirm=${() => send("DELETE", `/logos/${chosen}`).then(reload)} />`}
+          onConfirm=${() => send("DELETE", `/logos/${chosen}`).then(reload)} />`
+      }
     </div>`;
 }
 

@@ -25,7 +25,8 @@ export function useClassifierTool({ marks, setMarks, overlay, apply, showMask, s
   const [draft, setDraft] = useState({});
   const press = (start) => {
     const stroke = [start];
-    const shape = (end) => (brush === "grass" ? strokeOutline(stroke, BRUSH_WIDTHS * overlay.width) : [start, end]);
+    const shape = (end) =>
+      brush === "grass" ? strokeOutline(stroke, BRUSH_WIDTHS * overlay.width) : [start, end];
     return {
       move(at) {
         stroke.push(at);
@@ -70,13 +71,16 @@ export function useCalibrationTool({ marks, setMarks, overlay, apply, size }) {
     const pitch_m = chosen?.at ?? points[held]?.pitch_m;
     if (!pitch_m) return;
     const index = indexOf(pitch_m) < 0 ? points.length : indexOf(pitch_m);
-    const move = (pixel) => setMarks({ ...marks, points: Object.assign([...points], { [index]: { pixel, pitch_m } }) });
+    const move = (pixel) =>
+      setMarks({ ...marks, points: Object.assign([...points], { [index]: { pixel, pitch_m } }) });
     if (chosen) move(start);
     setChosen(null);
     return { move };
   };
   const drawing = (unit) =>
-    points.map(({ pixel }, index) => html`<${Handle} at=${pixel} unit=${unit} id=${index} text=${index + 1} />`);
+    points.map(
+      ({ pixel }, index) => html`<${Handle} at=${pixel} unit=${unit} id=${index} text=${index + 1} />`,
+    );
   const spot = (landmark) => html`
     <g class="landmark" role="button" tabindex="0" aria-label=${landmark.name} aria-pressed=${chosen?.name === landmark.name}
       data-placed=${indexOf(landmark.at) >= 0} transform="translate(${landmark.at}) scale(1 -1)"

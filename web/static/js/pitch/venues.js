@@ -30,12 +30,14 @@ export function Venues({ channel, onRecalled }) {
           </div>`,
       )}
       ${!data?.venues.length && html`<small>A venue keeps the pitch's size, camera positions and graphics for the next visit.</small>`}
-      ${saving &&
-      html`
+      ${
+        saving &&
+        html`
         <${Dialog} title="Save this venue" action="Save" onSubmit=${save} onClose=${() => setSaving(false)}>
           <${Field} label="Name" hint="It replaces a venue of the same name.">
             <input name="name" maxlength="64" autocomplete="off" required />
           <//>
-        <//>`}
+        <//>`
+      }
     <//>`;
 }
