@@ -1,9 +1,7 @@
 """Scores the pitch tracker on stills, negatives, clips and the demo programme."""
 
-import csv
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -12,24 +10,14 @@ import numpy as np
 from rich import print as show
 from rich.table import Table
 
+from appliance.evaluation.pitch_clips import score_clips
 from appliance.evaluation.pitch_demo import demo_figures
-from appliance.evaluation.pitch_measures import iou_part, marked_pixels, paint_distance_px
-from appliance.evaluation.pitch_runs import cold_lock, pictures, tracked
+from appliance.evaluation.pitch_measures import iou_part
+from appliance.evaluation.pitch_runs import cold_lock, median, part_of, pictures
 from appliance.pitch.markings import Pitch
-from appliance.pitch.results import PitchUpdate
-from appliance.pitch.settings import PitchSettings
-from appliance.pixels.interface import Picture, Tree
 
-PITCH = Pitch(PitchSettings().length_m, PitchSettings().width_m)
-PARTS = "tuning", "held out"
-# The matches on which thresholds were chosen. Every other one is held out.
-TUNING = {
-    *("manutd-arsenal", "08fd33", "121364", "538438", "744b27", "c01561", "dfl-08fd33", "germany-italy"),
-    *("psg-olympique", "napoli-fiorentina", "realmadrid-sevilla"),
-}
 MAIN_SETS = "soccernet", "dfl", "wc14"
-WRONG_IOU, ADRIFT_PX = 0.8, 5.0
-MARKED_EVERY_FRAMES = 49
+WRONG_IOU = 0.8
 SEARCHED_FRAMES = 0, 250, 25  # of footage with no pitch: start, stop and step
 
 
@@ -42,14 +30,6 @@ def evaluate(corpus: Path) -> None:
     for row in demo_figures().items():
         table.add_row(*row)
     show(table)
-
-
-def part_of(group: str | None) -> str:
-    return PARTS[group not in TUNING]
-
-
-def median(values: list[float], digits: int) -> str:
-    return f"{np.nanmedian(values):.{digits}f}" if values else "-"
 
 
 def score_stills(folder: Path) -> None:
@@ -99,68 +79,3 @@ def score_negatives(corpus: Path) -> None:
         ]
         table.add_row(title, str(len(locks)), str(sum(locks)))
     show(table)
-
-
-@dataclass
-class ClipScores:
-    locked: list[bool] = field(default_factory=list)
-    distances_px: list[float] = field(default_factory=list)
-    costs_1080_ms: list[float] = field(default_factory=list)
-    # Of line and of grass: marked pixels, and those classed wrongly.
-    marked: np.ndarray = field(default_factory=lambda: np.zeros((2, 2), int))
-
-    def row(self) -> tuple[str, ...]:
-        adrift = f"{np.mean(np.array(self.distances_px) > ADRIFT_PX):.1%}" if self.distances_px else "-"
-        errors = (
-            f"{wrong / max(count, 1):.3%}" for count, wrong in (self.marked.sum(axis=0), self.marked[0])
-        )
-        cost = f"{np.mean(self.costs_1080_ms):.2f}" if self.costs_1080_ms else "-"
-        return f"{np.mean(self.locked):.1%}", median(self.distances_px, 2), adrift, cost, *errors
-
-
-def score_clips(folder: Path) -> None:
-    rows = csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines())
-    table = Table(
-        "Clip", "Locked", "Paint, px", "Adrift", "1080p, ms", "CART error", "Of line", title="Pitch: clips"
-    )
-    totals = {part: ClipScores() for part in PARTS}
-    for row in (row for row in rows if row["kind"] == "clip"):
-        path, scores = folder / row["file"], ClipScores()
-        main = not (path.stem.startswith(("cuts-", "behind-goal-", "indoor-")) or path.stem.endswith("-224p"))
-        score_clip(path, [scores, totals[part_of(row["group"])]] if main else [scores])
-        table.add_row(path.stem, *scores.row())
-    table.add_section()
-    for part, scores in totals.items():
-        table.add_row(f"Main camera, {part}", *scores.row())
-    show(table)
-
-
-def score_clip(path: Path, tallies: list[ClipScores]) -> None:
-    previous = None
-    for picture, update, cost_s in tracked(path):
-        held = update.state == "locked" and previous is not None and previous.state == "locked"
-        distance_px = (
-            [paint_distance_px(picture.frame.yuv[0], np.array(update.homography), PITCH)]
-            if update.homography
-            else []
-        )
-        marks_due = held and update.homography and update.index % MARKED_EVERY_FRAMES == 0
-        # The previous picture's tree cannot have seen this one.
-        marked = (
-            classifier_errors(picture, update, previous.tree)
-            if marks_due and previous and previous.tree
-            else 0
-        )
-        for scores in tallies:
-            scores.locked.append(update.state == "locked")
-            scores.distances_px += distance_px
-            scores.costs_1080_ms += [1000 * cost_s] * (held and update.height == 1080)
-            scores.marked += marked
-        previous = update
-
-
-def classifier_errors(picture: Picture, update: PitchUpdate, tree: Tree) -> np.ndarray:
-    yuv = np.asarray(picture.resized(update.width, update.height))
-    line, grass = marked_pixels(yuv, np.array(update.homography), PITCH)
-    labels = picture.classify(tree, update.reach_px) > 0
-    return np.array([(line.sum(), (line & ~labels).sum()), (grass.sum(), (grass & labels).sum())])

@@ -4,7 +4,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from appliance.capture.files import VideoFile
+from appliance.pitch.markings import Pitch
 from appliance.pitch.results import PitchUpdate
 from appliance.pitch.settings import PitchSettings
 from appliance.pitch.tracker import PitchTracker
@@ -13,6 +16,22 @@ from appliance.pixels.interface import Picture
 from appliance.shots.detector import ShotDetector
 from appliance.shots.settings import ShotSettings
 from engines.backend import Engines
+
+PITCH = Pitch(PitchSettings().length_m, PitchSettings().width_m)
+PARTS = "tuning", "held out"
+# The matches on which thresholds were chosen. Every other one is held out.
+TUNING = {
+    *("manutd-arsenal", "08fd33", "121364", "538438", "744b27", "c01561", "dfl-08fd33", "germany-italy"),
+    *("psg-olympique", "napoli-fiorentina", "realmadrid-sevilla"),
+}
+
+
+def part_of(group: str | None) -> str:
+    return PARTS[group not in TUNING]
+
+
+def median(values: list[float], digits: int) -> str:
+    return f"{np.nanmedian(values):.{digits}f}" if values else "-"
 
 
 def pictures(path: Path) -> Iterator[Picture]:

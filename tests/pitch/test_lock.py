@@ -102,6 +102,12 @@ def test_no_search_without_grass_and_ever_fewer_on_bare_grass(monkeypatch):
     assert 10 < len(searches) < 30
 
 
+def test_a_camera_is_on_the_near_side_unless_it_is_remembered_on_the_far_side():
+    bgr = render(aimed((38, 3), (0, 58, 15)))
+    for memory, y_m in ([], -58), ([{"x_m": 0, "y_m": 58, "height_m": 15}], 58):
+        assert run(new_tracker(memory=memory), [bgr])[0].camera.y_m == pytest.approx(y_m, abs=1)
+
+
 def test_unusable_memory_is_ignored():
     memory = [{"x_m": 0, "y_m": -60, "height_m": -5}, {"x_m": 1e9, "y_m": 0, "height_m": 9}, {}]
     assert run(new_tracker(memory=memory), [render(VIEWS["right penalty area"])])[0].state == "locked"

@@ -23,6 +23,7 @@ SUBPIXEL_BITS = 4
 QUADS_AT_ONCE = 8
 LOGO_MESH_PX = 8  # the logo's mapping is exact at this spacing and interpolated between
 LABEL_HEIGHT_WIDTHS = 0.016
+LABEL_PLACES = 2000  # along an arrow, of which the label takes the middle of those in the picture
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,10 @@ def draw_label(canvas: Canvas, ends_m: Array) -> None:
     cv2.putText(ink, text, (pad, pad + text_height), font, scale, 255, thickness, cv2.LINE_AA)
     label = cv2.merge([ink, ink, ink, np.maximum(ink, 170)])
     size = np.array([label.shape[1], label.shape[0] * canvas.raster.pixel_aspect])
-    corner = canvas.pixels(ends_m.mean(axis=0)) - size * (0.5, 1.3)
+    arrow_m = np.linspace(ends_m[0], ends_m[1], LABEL_PLACES)
+    if not (shown := canvas.raster.shows(project(canvas.pose, arrow_m))).any():
+        return
+    corner = canvas.pixels(arrow_m[shown].mean(axis=0)) - size * (0.5, 1.3)
     if (window := canvas.window(np.array([corner, corner + size]))) is None:
         return
     left, top, width, height = window

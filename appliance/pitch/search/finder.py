@@ -1,6 +1,7 @@
 """Proposes poses, refines the best, and accepts one only if the paint leaves no doubt."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,7 +17,14 @@ from appliance.pitch.search.proposals import (
     poses_from_lines,
     usual_poses,
 )
-from appliance.pitch.search.verdict import Evidence, beyond_doubt, convincing, rival_share, weigh
+from appliance.pitch.search.verdict import (
+    BEHIND_GOAL_M,
+    Evidence,
+    beyond_doubt,
+    convincing,
+    rival_share,
+    weigh,
+)
 from appliance.pitch.solver import Estimate, fit
 
 # What is known of a camera before its picture is measured: deviations of each part of its pose.
@@ -60,7 +68,7 @@ def rough_fits(lattice: Array, paint: Paint, pitch: Pitch, count: int) -> Array:
 
 def finalists(poses: Array, paint: Paint, pitch: Pitch, count: int) -> list[Evidence]:
     strokes = paint.sample(96)
-    poses = aligned(facing_far_side(poses, pitch), strokes, pitch, (20, 14, 10))
+    poses = aligned(facing_far_side(poses), strokes, pitch, (20, 14, 10))
     poses = distinct(best(poses, strokes, pitch, 8, len(poses)))[:count]
     # A pose that fits most lines can leave the rest out of reach, so the leaders get a second, wider try.
     poses = np.vstack([poses, aligned(poses[:4], paint.strokes, pitch, (50, 40, 30, 20))])
@@ -71,22 +79,29 @@ def finalists(poses: Array, paint: Paint, pitch: Pitch, count: int) -> list[Evid
 def placed(free: Evidence, paint: Paint, pitch: Pitch, known_m: Sequence[Array]) -> tuple[Evidence, Estimate]:
     """Moves the camera to a remembered position, or to the main gantry, if the picture agrees as well."""
     gantry_m = np.array([0, -pitch.width_m / 2 - USUAL_SETBACK_M, USUAL_HEIGHT_M])
-    for position_m, deviations in [*((known, REMEMBERED) for known in known_m), (gantry_m, ON_HALFWAY)]:
-        if (abs(free.pose[POSITION] - position_m) < 2 * ANYWHERE[POSITION]).all():
-            mean = level(free.pose)
-            mean[POSITION] = position_m
-            prior = Estimate.around(mean, deviations)
-            start = fit(free.pose, free.rows, prior, (np.inf,) * 4)[0].pose[None]
-            align_all(
-                start, mean[None], prior.information, paint.strokes, pitch.quarter, np.array(FINE_PX) * PIXEL
-            )
-            evidence = weigh(start[0], paint, pitch)
+    places = [*((known, REMEMBERED) for known in known_m), (gantry_m, ON_HALFWAY)]
+    # An operator's marks can have put a camera on the far side, which only the half turn matches.
+    for (position_m, deviations), start in product(
+        places, (free, weigh(half_turned(free.pose), paint, pitch))
+    ):
+        if (abs(start.pose[POSITION] - position_m) < 2 * ANYWHERE[POSITION]).all():
+            prior = Estimate.around(level(start.pose), deviations)
+            prior.pose[POSITION] = position_m
+            moved = refit(start, prior, paint, pitch)
             if (
-                evidence.score >= AS_GOOD * free.score
-                and (abs(start[0] - mean) < 3 * deviations)[POSITION].all()
+                moved.score >= AS_GOOD * free.score
+                and (abs(moved.pose - prior.pose) < 3 * deviations)[POSITION].all()
             ):
-                return evidence, prior
+                return moved, prior
     return free, Estimate.around(level(free.pose), ANYWHERE)
+
+
+def refit(start: Evidence, prior: Estimate, paint: Paint, pitch: Pitch) -> Evidence:
+    poses = fit(start.pose, start.rows, prior, (np.inf,) * 4)[0].pose[None]
+    align_all(
+        poses, prior.pose[None], prior.information, paint.strokes, pitch.quarter, np.array(FINE_PX) * PIXEL
+    )
+    return weigh(poses[0], paint, pitch)
 
 
 def level(poses: Array) -> Array:
@@ -106,12 +121,17 @@ def aligned(poses: Array, strokes: Array, pitch: Pitch, tolerances_px: tuple[int
     return moved[plausible(moved, pitch)]
 
 
-def facing_far_side(poses: Array, pitch: Pitch) -> Array:
+def facing_far_side(poses: Array) -> Array:
     """A half turn changes nothing that shows: take the camera to be on the near side, or the left end."""
-    turn = np.where(abs(poses[:, Y]) < pitch.width_m / 2, poses[:, X] > 0, poses[:, Y] > 0)
-    poses = np.where(turn[:, None], poses * (1, 1, 1, 1, -1, -1, 1, 1), poses)
-    poses[:, PAN] = (poses[:, PAN] + np.pi * turn + np.pi) % (2 * np.pi) - np.pi
-    return poses
+    turn = np.where(abs(poses[:, Y]) < BEHIND_GOAL_M, poses[:, X] > 0, poses[:, Y] > 0)
+    return np.where(turn[:, None], half_turned(poses), poses)
+
+
+def half_turned(poses: Array) -> Array:
+    turned = poses.copy()
+    turned[..., PAN] = poses[..., PAN] % (2 * np.pi) - np.pi
+    turned[..., [X, Y]] *= -1
+    return turned
 
 
 def distinct(poses: Array) -> Array:
