@@ -21,7 +21,7 @@ from web.look import Artwork, Look
 JPEG_QUALITY = 78
 HEAT_BGR, HEAT_OPACITY = (255, 0, 255), 0.45
 LINE_BGR, MASK_DIMMING = (255, 230, 0), 0.35
-DIFFERENCE_GAIN, NOISE_GAIN = 3, 24  # both are a few levels at most, and would look black
+DIFFERENCE_GAIN, NOISE_GAIN = 5, 12  # both are a few levels at most, and would look black
 
 _pixels = open_pixels("cpu")  # the GPU is for analysis
 

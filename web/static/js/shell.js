@@ -95,11 +95,18 @@ export function Shell({ session }) {
         ${
           page.perChannel && !channel
             ? html`<${Empty} icon="video-off" title="No channels">Add one under Settings.<//>`
-            : html`<${page.view} key=${page.perChannel ? `${key}/${channel.name}` : key} channel=${channel} item=${item} />`
+            : html`
+                <${page.view}
+                  key=${page.perChannel ? `${key}/${channel.name}` : key}
+                  channel=${channel}
+                  item=${item}
+                />
+              `
         }
       </main>
       <${Toasts} />
-    <//>`;
+    <//>
+  `;
 }
 
 function Rail({ current }) {
@@ -112,9 +119,11 @@ function Rail({ current }) {
           <a href="#/${key}" aria-current=${key === current} title=${title}>
             <${Icon} name=${icon} />${short ?? title}
             ${key === "alarms" && unseen.length > 0 && html`<b class=${gravest(unseen).severity}>${unseen.length}</b>`}
-          </a>`,
+          </a>
+        `,
       )}
-    </nav>`;
+    </nav>
+  `;
 }
 
 function BoxState() {
@@ -126,11 +135,14 @@ function BoxState() {
       <${Health} />
       <span class="clock" title="The box's clock, in this browser's time zone">
         <time class="mono">${clock(status.now)}</time>
-        <small>${synchronised === null ? "sync unknown" : synchronised ? "synchronised" : "not synchronised"}</small>
+        <small>
+          ${synchronised === null ? "sync unknown" : synchronised ? "synchronised" : "not synchronised"}
+        </small>
       </span>
       <span class="user">${session.user}<small>${session.role}</small></span>
       <${Button} icon="log-out" label="Log out" kind="quiet" onClick=${logOut} />
-    </div>`;
+    </div>
+  `;
 }
 
 function Health() {
@@ -139,7 +151,10 @@ function Health() {
   if (status.alarms.length) {
     const { severity } = gravest(status.alarms);
     return html`
-      <a href="#/alarms"><${SeverityBadge} severity=${severity}>${plural(status.alarms.length, "alarm")}<//></a>`;
+      <a href="#/alarms">
+        <${SeverityBadge} severity=${severity}>${plural(status.alarms.length, "alarm")}<//>
+      </a>
+    `;
   }
   if (!status.healthy)
     return html`<a href="#/system"><${Badge} tone="major" icon="loader">Not all running<//></a>`;

@@ -28,14 +28,20 @@ export function Alarms() {
   const rows = (alarms) =>
     alarms.map(
       (alarm) => html`
-        <${Row} key=${alarm.id} alarm=${alarm} onAcknowledge=${() => acknowledge([alarm])}
-          onMute=${() => setMuting(alarm)} />`,
+        <${Row}
+          key=${alarm.id}
+          alarm=${alarm}
+          onAcknowledge=${() => acknowledge([alarm])}
+          onMute=${() => setMuting(alarm)}
+        />
+      `,
     );
   const tools = html`
     <${Button} icon="bell-off" disabled=${!operator} onClick=${() => setMuting({})}>Mute ahead<//>
     <${Button} icon="check" disabled=${!operator || !unseen.length} onClick=${() => acknowledge(unseen)}>
       Acknowledge all
-    <//>`;
+    <//>
+  `;
   return html`
     <${Panel} title="Active" tools=${tools} flush>
       ${
@@ -47,19 +53,24 @@ export function Alarms() {
     ${
       status.mutes.length > 0 &&
       html`
-      <${Panel} title="Muted">
-        ${status.mutes.map(
-          (muted) => html`
-            <div class="row">
-              <${Icon} name="bell-off" />
-              <span class="grow">${alarmName(muted.kind)} on ${muted.channel || "the box"}</span>
-              <span class="muted">${duration(muted.left_s)} left</span>
-              <${Button} disabled=${!operator} onClick=${() => attempt(() => mute({ ...muted, duration_s: 0 }))}>
-                Unmute
-              <//>
-            </div>`,
-        )}
-      <//>`
+        <${Panel} title="Muted">
+          ${status.mutes.map(
+            (muted) => html`
+              <div class="row">
+                <${Icon} name="bell-off" />
+                <span class="grow">${alarmName(muted.kind)} on ${muted.channel || "the box"}</span>
+                <span class="muted">${duration(muted.left_s)} left</span>
+                <${Button}
+                  disabled=${!operator}
+                  onClick=${() => attempt(() => mute({ ...muted, duration_s: 0 }))}
+                >
+                  Unmute
+                <//>
+              </div>
+            `,
+          )}
+        <//>
+      `
     }
     <${Panel} title="History" tools=${html`<${Pager} pages=${past} />`} flush>
       <${Problem}>${past.error}<//>
@@ -69,7 +80,8 @@ export function Alarms() {
           : html`<${Empty} icon="clock" title="No past alarms" />`
       }
     <//>
-    ${muting && html`<${MuteDialog} alarm=${muting} onSubmit=${mute} onClose=${() => setMuting(null)} />`}`;
+    ${muting && html`<${MuteDialog} alarm=${muting} onSubmit=${mute} onClose=${() => setMuting(null)} />`}
+  `;
 }
 
 function Row({ alarm, onAcknowledge, onMute }) {
@@ -80,7 +92,11 @@ function Row({ alarm, onAcknowledge, onMute }) {
       <td>
         ${
           alarm.has_evidence &&
-          html`<a href=${evidence} target="_blank"><img class="picture" src=${evidence} alt="Evidence" loading="lazy" /></a>`
+          html`
+            <a href=${evidence} target="_blank">
+              <img class="picture" src=${evidence} alt="Evidence" loading="lazy" />
+            </a>
+          `
         }
       </td>
       <td>
@@ -96,12 +112,21 @@ function Row({ alarm, onAcknowledge, onMute }) {
           ${
             alarm.acknowledged_at
               ? html`<small>Seen by ${alarm.acknowledged_by}</small>`
-              : html`<${Button} kind=${alarm.cleared_at && "quiet"} disabled=${!operator} onClick=${onAcknowledge}>Acknowledge<//>`
+              : html`
+                  <${Button}
+                    kind=${alarm.cleared_at && "quiet"}
+                    disabled=${!operator}
+                    onClick=${onAcknowledge}
+                  >
+                    Acknowledge
+                  <//>
+                `
           }
           <${Button} kind="quiet" icon="bell-off" label="Mute" disabled=${!operator} onClick=${onMute} />
         </div>
       </td>
-    </tr>`;
+    </tr>
+  `;
 }
 
 function MuteDialog({ alarm, onSubmit, onClose }) {
@@ -118,12 +143,15 @@ function MuteDialog({ alarm, onSubmit, onClose }) {
   });
   return html`
     <${Dialog} title="Mute an alarm" action="Mute" onSubmit=${onSubmit} onClose=${onClose}>
-      <${Field} label="Channel"><${Select} ...${choice("channel")} choices=${[...names, ["", "The box itself"]]} /><//>
+      <${Field} label="Channel">
+        <${Select} ...${choice("channel")} choices=${[...names, ["", "The box itself"]]} />
+      <//>
       <${Field} label="Alarm">
         <${Select} ...${choice("kind")} required choices=${kinds.map((kind) => [kind, alarmName(kind)])} />
       <//>
       <${Field} label="For" hint="New alarms of this kind are still logged, but are sent to no output.">
         <${Select} name="duration_s" choices=${MUTE_TIMES} />
       <//>
-    <//>`;
+    <//>
+  `;
 }

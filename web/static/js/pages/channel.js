@@ -38,8 +38,14 @@ export function Channel({ channel }) {
       <${Segments} label="View" choices=${VIEWS} value=${view} onChange=${setView} />
       ${Object.entries(OVERLAYS).map(
         ([key, text]) => html`
-          <${Toggle} on=${Boolean(shown[key])} disabled=${view !== "picture" && key !== "key"}
-            onChange=${(on) => setChosen({ ...chosen, [key]: on })}>${text}<//>`,
+          <${Toggle}
+            on=${Boolean(shown[key])}
+            disabled=${view !== "picture" && key !== "key"}
+            onChange=${(on) => setChosen({ ...chosen, [key]: on })}
+          >
+            ${text}
+          <//>
+        `,
       )}
     </div>
     <div class="stage" ref=${stage}><${Tile} channel=${channel} stream=${stream} shown=${shown} /></div>
@@ -50,7 +56,8 @@ export function Channel({ channel }) {
           : html`<${Evidence} channel=${channel.name} at=${moment} onClose=${() => setMoment(null)} />`
       }
     </aside>
-    <${Timeline} channel=${channel.name} moment=${moment} onMoment=${setMoment} />`;
+    <${Timeline} channel=${channel.name} moment=${moment} onMoment=${setMoment} />
+  `;
 }
 
 function Readings({ channel, stream, settings }) {
@@ -61,31 +68,41 @@ function Readings({ channel, stream, settings }) {
     ${
       channel.analyses.includes("pitch") &&
       html`
-      <${Panel} title="Camera" tools=${html`<${PitchBadge} state=${pitch?.state} />`}>
-        <${Plan} size=${settings.pitch} pitch=${pitch} />
-        <${Facts} rows=${{
-          Pan: degrees(camera?.pan_deg),
-          Tilt: degrees(camera?.tilt_deg),
-          "Angle of view": degrees((360 / Math.PI) * Math.atan(0.5 / camera?.focal_widths)),
-          Confidence: camera && percent(pitch.confidence),
-        }} />
-      <//>`
+        <${Panel} title="Camera" tools=${html`<${PitchBadge} state=${pitch?.state} />`}>
+          <${Plan} size=${settings.pitch} pitch=${pitch} />
+          <${Facts}
+            rows=${{
+              Pan: degrees(camera?.pan_deg),
+              Tilt: degrees(camera?.tilt_deg),
+              "Angle of view": degrees((360 / Math.PI) * Math.atan(0.5 / camera?.focal_widths)),
+              Confidence: camera && percent(pitch.confidence),
+            }}
+          />
+        <//>
+      `
     }
     <div class="stack">
       ${
         channel.analyses.includes("chromakey") &&
         html`
-        <${Panel} title="Chroma key" tools=${html`<${KeyBadge} verdict=${key} />`}>
-          <${Meter} share=${key?.score} tone=${key?.verdict === "keyed" && "keyed"} />
-          <small>${capital(key?.reason || `keyed from a score of ${settings.chromakey.threshold}`)}</small>
-        <//>`
+          <${Panel} title="Chroma key" tools=${html`<${KeyBadge} verdict=${key} />`}>
+            <${Meter} share=${key?.score} tone=${key?.verdict === "keyed" && "keyed"} />
+            <small>${capital(key?.reason || `keyed from a score of ${settings.chromakey.threshold}`)}</small>
+          <//>
+        `
       }
-      <${Panel} title="Signal" tools=${html`<small class="mono clipped" title=${channel.source}>${channel.source}</small>`}>
-        <${Facts} rows=${{
-          Timecode: ORIGINS[channel.timecode_origin],
-          Analysed: count(channel.frames),
-          Dropped: count(channel.dropped),
-        }} />
+      <${Panel}
+        title="Signal"
+        tools=${html` <small class="mono clipped" title=${channel.source}>${channel.source}</small> `}
+      >
+        <${Facts}
+          rows=${{
+            Timecode: ORIGINS[channel.timecode_origin],
+            Analysed: count(channel.frames),
+            Dropped: count(channel.dropped),
+          }}
+        />
       <//>
-    </div>`;
+    </div>
+  `;
 }

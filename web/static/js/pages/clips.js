@@ -41,7 +41,8 @@ export function Clips({ item }) {
             <a key=${clip.id} href="#/clips/${clip.id}" aria-current=${clip === chosen}>
               <span class="clipped grow">${clip.name}<small>${moment(clip.uploaded_at)}</small></span>
               <${Badge} tone="${tone} plain" icon=${icon}>${text}<//>
-            </a>`;
+            </a>
+          `;
         })}
       </nav>
     </aside>
@@ -50,11 +51,13 @@ export function Clips({ item }) {
         chosen
           ? html`<${Result} key="${chosen.id} ${chosen.state}" clip=${chosen} onDeleted=${reload} />`
           : html`
-            <${Empty} icon="file-search" title="No clips yet">
-              A clip gets the same analyses as a live channel, in the processor's idle time.
-            <//>`
+              <${Empty} icon="file-search" title="No clips yet">
+                A clip gets the same analyses as a live channel, in the processor's idle time.
+              <//>
+            `
       }
-    </div>`;
+    </div>
+  `;
 }
 
 function Uploader({ onUploaded }) {
@@ -82,18 +85,36 @@ function Uploader({ onUploaded }) {
       <${ui.FileButton} kind="primary" disabled=${!ready} onFile=${start}>Upload a clip<//>
       <${ui.Select} aria-label="Settings to use" choices=${choices} value=${channel} onChange=${setChannel} />
       ${sent !== null && html`<${Meter} share=${sent} />`}
-      <small>${sent !== null ? `Uploading, ${percent(sent)}` : operator ? "or drop a video or a still here" : "Only operators can upload"}</small>
-    </div>`;
+      <small>
+        ${sent !== null ? `Uploading, ${percent(sent)}` : operator ? "or drop a video or a still here" : "Only operators can upload"}
+      </small>
+    </div>
+  `;
 }
 
 function Result({ clip, onDeleted }) {
   const { operator } = useBox();
   const { summary, pictures } = useApi(`/clips/${clip.id}`).data ?? {};
   const tools = html`
-    ${summary && html`<a class="button" href=${url(`/clips/${clip.id}/report`)} download><${ui.Icon} name="download" />Report</a>`}
-    <${ui.Confirmed} kind="quiet" icon="trash" label="Delete" disabled=${!operator} question="Delete ${clip.name}?"
-      detail="Its check stops, and its report goes too." action="Delete"
-      onConfirm=${() => send("DELETE", `/clips/${clip.id}`).then(onDeleted)} />`;
+    ${
+      summary &&
+      html`
+        <a class="button" href=${url(`/clips/${clip.id}/report`)} download>
+          <${ui.Icon} name="download" />Report
+        </a>
+      `
+    }
+    <${ui.Confirmed}
+      kind="quiet"
+      icon="trash"
+      label="Delete"
+      disabled=${!operator}
+      question="Delete ${clip.name}?"
+      detail="Its check stops, and its report goes too."
+      action="Delete"
+      onConfirm=${() => send("DELETE", `/clips/${clip.id}`).then(onDeleted)}
+    />
+  `;
   const picture = (name) => pictures.includes(name) && url(`/clips/${clip.id}/pictures/${name}`);
   const expected = clip.expected_frames ? ` of ${count(clip.expected_frames)}` : "";
   return html`
@@ -102,12 +123,16 @@ function Result({ clip, onDeleted }) {
       ${
         ["waiting", "running"].includes(clip.state) &&
         html`
-        <${Meter} share=${clip.expected_frames && clip.frames / clip.expected_frames} />
-        <small>${clip.state === "waiting" ? "Waiting for its turn, and for idle time" : `${count(clip.frames)}${expected} frames`}</small>`
+          <${Meter} share=${clip.expected_frames && clip.frames / clip.expected_frames} />
+          <small>
+            ${clip.state === "waiting" ? "Waiting for its turn, and for idle time" : `${count(clip.frames)}${expected} frames`}
+          </small>
+        `
       }
       ${summary && html`<${Overview} ...${summary} />`}
     <//>
-    ${summary && html`<${Pictures} ...${summary} picture=${picture} />`}`;
+    ${summary && html`<${Pictures} ...${summary} picture=${picture} />`}
+  `;
 }
 
 const framesIn = (ranges) => ranges.reduce((sum, { first, last }) => sum + last - first + 1, 0);
@@ -115,26 +140,33 @@ const framesIn = (ranges) => ranges.reduce((sum, { first, last }) => sum + last 
 function Overview({ frames, broken_frames, width, height, scan, rate, shots, chromakey, pitch, signal }) {
   const lanes = { Shots: shots, Keyed: chromakey?.spans, Pitch: pitch, Faults: signal };
   const bar = ({ first, last }) => html`
-    <i title="Frames ${first} to ${last}"
-      style=${{ left: `${(100 * first) / frames}%`, width: `${(100 * (last - first + 1)) / frames}%` }} />`;
+    <i
+      title="Frames ${first} to ${last}"
+      style=${{ left: `${(100 * first) / frames}%`, width: `${(100 * (last - first + 1)) / frames}%` }}
+    />
+  `;
   return html`
-    <${Facts} rows=${{
-      Format: `${width}x${height}${scan === "progressive" ? "p" : "i"} ${+framesPerSecond(rate).toFixed(3)} fps`,
-      Length: duration(frames / framesPerSecond(rate)),
-      Shots: shots?.length,
-      "Chroma key": chromakey && html`<${KeyBadge} verdict=${chromakey} />`,
-      "Pitch tracked": pitch && percent(framesIn(pitch) / frames),
-      Faults: signal?.length,
-    }} />
+    <${Facts}
+      rows=${{
+        Format: `${width}x${height}${scan === "progressive" ? "p" : "i"} ${+framesPerSecond(rate).toFixed(3)} fps`,
+        Length: duration(frames / framesPerSecond(rate)),
+        Shots: shots?.length,
+        "Chroma key": chromakey && html`<${KeyBadge} verdict=${chromakey} />`,
+        "Pitch tracked": pitch && percent(framesIn(pitch) / frames),
+        Faults: signal?.length,
+      }}
+    />
     ${chromakey?.reason && html`<small>Unsure of the key: ${chromakey.reason}.</small>`}
     <${Problem}>${broken_frames > 0 && `${plural(broken_frames, "frame")} could not be decoded whole.`}<//>
     <div class="lanes">
       ${Object.entries(lanes).map(
         ([name, ranges]) =>
           ranges &&
-          html`<span>${name}</span><div class="lane-${name.toLowerCase()}">${ranges.map(bar)}</div>`,
+          html`<span>${name}</span>
+            <div class="lane-${name.toLowerCase()}">${ranges.map(bar)}</div>`,
       )}
-    </div>`;
+    </div>
+  `;
 }
 
 function Pictures({ shots, chromakey, signal, picture }) {
@@ -144,34 +176,44 @@ function Pictures({ shots, chromakey, signal, picture }) {
       (span) => html`
         <${Figure} src=${picture(`keyed-${span.first}`)} alt="The keyed picture">
           <${Badge} tone="keyed" icon="layers">Keyed ${score(span.score)}<//>${frames(span)}
-        <//>`,
+        <//>
+      `,
     ),
     ...(signal ?? []).map(
       (fault) => html`
         <${Figure} src=${picture(`${fault.kind}-${fault.first}`)} alt=${capital(fault.kind)}>
           <${SeverityBadge} severity="major">${alarmName(fault.kind)}<//>${frames(fault)}
-        <//>`,
+        <//>
+      `,
     ),
     picture("pitch") &&
       html`
         <${Figure} src=${picture("pitch")} alt="The tracked markings">
           <${Badge} tone="ok" icon="lock">Pitch<//>the surest frame
-        <//>`,
+        <//>
+      `,
   ].filter(Boolean);
   const thumbnails = (shots ?? []).map(
     (shot) => html`
       <${Figure} src=${picture(`shot-${shot.first}`)} alt="Shot at ${shot.timecode_in}">
         <span class="mono">${shot.timecode_in}</span>${duration(shot.end_s - shot.start_s)}
         <${Labels} labels=${shot.labels} />
-      <//>`,
+      <//>
+    `,
   );
-  return html`<${Gallery} title="Evidence" figures=${findings} /><${Gallery} title="Shots" figures=${thumbnails} />`;
+  return html`
+    <${Gallery} title="Evidence" figures=${findings} /><${Gallery} title="Shots" figures=${thumbnails} />
+  `;
 }
 
 const Gallery = ({ title, figures }) =>
   figures.length > 0 &&
   html`
-    <${Panel} title=${title} class="gallery"
-      tools=${figures.length > MAX_FIGURES && html`<small>the first ${MAX_FIGURES}; the report has all</small>`}>
+    <${Panel}
+      title=${title}
+      class="gallery"
+      tools=${figures.length > MAX_FIGURES && html`<small>the first ${MAX_FIGURES}; the report has all</small>`}
+    >
       ${figures.slice(0, MAX_FIGURES)}
-    <//>`;
+    <//>
+  `;

@@ -18,9 +18,13 @@ export function Login() {
           <//>
         <//>
       </div>
-      <p class="muted">
-        No password? On the box, <code>feedscope login</code> prints a link that logs in,${" "}
-        and <code>feedscope password</code> sets one for the user admin.
-      </p>
-    </div>`;
+      <p class="muted">No password? On the box, run one of these.</p>
+      <dl>
+        <dt class="mono">feedscope login</dt>
+        <dd>prints a link that logs in</dd>
+        <dt class="mono">feedscope password</dt>
+        <dd>sets one for the user admin</dd>
+      </dl>
+    </div>
+  `;
 }

@@ -19,8 +19,12 @@ export function Logs() {
     <div class="row wrap toolbar">
       <${Search} value=${text} onInput=${setText} placeholder="Filter" aria-label="Filter the log" />
       <${Segments} label="Level" choices=${LEVELS} value=${level} onChange=${setLevel} />
-      <${Select} aria-label="Process" value=${process} onChange=${setProcess}
-        choices=${[["", "Every process"], "supervisor", ...processes]} />
+      <${Select}
+        aria-label="Process"
+        value=${process}
+        onChange=${setProcess}
+        choices=${[["", "Every process"], "supervisor", ...processes]}
+      />
       <${Toggle} on=${following} onChange=${setFollowing}>Follow<//>
       <span class="grow" />
       <${Pager} pages=${pages} />
@@ -30,5 +34,6 @@ export function Logs() {
       <${Problem}>${pages.error}<//>
       <${LogLines} lines=${pages.rows ?? []} />
       ${pages.rows?.length === 0 && html`<${Empty} icon="scroll-text" title="No line matches" />`}
-    </section>`;
+    </section>
+  `;
 }

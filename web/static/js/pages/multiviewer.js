@@ -47,7 +47,8 @@ export function Multiviewer() {
         (channel) => html`
           <a key=${channel.name} href="#/channel/${channel.name}">
             <${Tile} channel=${channel} stream=${stream} shown=${shown} />
-          </a>`,
+          </a>
+        `,
       )}
       ${!channels.length && html`<${Empty} icon="video-off" title="No channels">${alarms[0]?.message}<//>`}
       <div class="flags">
@@ -64,7 +65,8 @@ export function Multiviewer() {
         <${Button} icon="maximize" shortcut="F" onClick=${fullScreen}>Full screen<//>
       </div>
       <${NewestShots} /><${NewestAlarms} /><${NewestLines} />
-    </div>`;
+    </div>
+  `;
 }
 
 const All = ({ page }) => html`<a class="more" href="#/${page}">Show all</a>`;
@@ -78,10 +80,12 @@ function NewestShots() {
           <a key=${shot.id} href="#/shots/${shot.channel}">
             <${Thumbnail} shot=${shot} />
             <span class="mono">${shot.timecode_in}</span><small>${shot.channel}</small>
-          </a>`,
+          </a>
+        `,
       )}
       ${shots?.length === 0 && html`<${Empty} icon="list-video" title="No shots yet" />`}
-    <//>`;
+    <//>
+  `;
 }
 
 function NewestAlarms() {
@@ -97,10 +101,12 @@ function NewestAlarms() {
             <span class="grow">${alarm.channel || "box"}</span>
             <small>${alarm.cleared_at ? "cleared" : "active"}</small>
             <time class="mono muted">${clock(alarm.raised_at)}</time>
-          </div>`,
+          </div>
+        `,
       )}
       ${!alarms.length && html`<${Empty} icon="circle-check" title="None so far" />`}
-    <//>`;
+    <//>
+  `;
 }
 
 function NewestLines() {
@@ -108,5 +114,6 @@ function NewestLines() {
   return html`
     <${Panel} title="Live log" class="latest-lines" tools=${html`<${All} page="logs" />`} flush>
       <${LogLines} lines=${lines} />
-    <//>`;
+    <//>
+  `;
 }

@@ -18,7 +18,11 @@ export function PitchTools({ channel }) {
   if (!operator)
     return html`<${Empty} icon="lock" title="For operators">Log in as one to use the pitch tools.<//>`;
   if (!config.channels[channel.name]?.analyses.includes("pitch")) {
-    return html`<${Empty} icon="land-plot" title="${channel.name} does not track the pitch">Turn that on under Settings.<//>`;
+    return html`
+      <${Empty} icon="land-plot" title="${channel.name} does not track the pitch">
+        Turn that on under Settings.
+      <//>
+    `;
   }
   return html`<${Workbench} channel=${channel} size=${config.channels[channel.name].pitch} />`;
 }
@@ -99,7 +103,9 @@ function Workbench({ channel, size }) {
   return html`
     <div class="row wrap toolbar">
       <${Segments} label="Tool" choices=${TOOLS} value=${toolName} onChange=${setToolName} />
-      <${Toggle} on=${shown.lines} disabled=${toolName === "classifier"} onChange=${setShowModel}>Pitch model<//>
+      <${Toggle} on=${shown.lines} disabled=${toolName === "classifier"} onChange=${setShowModel}>
+        Pitch model
+      <//>
       <span class="grow" />
       <${PitchBadge} state=${picture?.overlay.pitch?.state} />
       ${still && html`<${Badge} icon="pause">Frozen at <span class="mono">${still.timecode}</span><//>`}
@@ -108,12 +114,22 @@ function Workbench({ channel, size }) {
     <div class="stage">
       ${
         picture
-          ? html`<${Easel} picture=${picture} shown=${shown} magnify=${tool.magnify} onPress=${tool.press}>${tool.drawing}<//>`
-          : html`<${Empty} icon=${live ? "loader" : "video-off"} title=${live ? "Freezing a frame" : "No picture to freeze"} />`
+          ? html`
+              <${Easel} picture=${picture} shown=${shown} magnify=${tool.magnify} onPress=${tool.press}>
+                ${tool.drawing}
+              <//>
+            `
+          : html`
+              <${Empty}
+                icon=${live ? "loader" : "video-off"}
+                title=${live ? "Freezing a frame" : "No picture to freeze"}
+              />
+            `
       }
     </div>
     <aside>
       <${Panel} title=${TOOLS[toolName]}>${tool.panel}<${Problem}>${frozen.error ?? error}<//><//>
       <${Venues} channel=${channel.name} onRecalled=${artwork.reloadGraphics} />
-    </aside>`;
+    </aside>
+  `;
 }

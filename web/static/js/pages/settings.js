@@ -28,8 +28,9 @@ export function Settings({ item }) {
     <aside class="stack">
       <nav class="menu" aria-label="Settings of">
         ${names.map(
-          (other) =>
-            html`<a href="#/settings/${other}" aria-current=${other === name}><${Icon} name="video" />${other}</a>`,
+          (other) => html`
+            <a href="#/settings/${other}" aria-current=${other === name}><${Icon} name="video" />${other}</a>
+          `,
         )}
         <a href="#/settings/_box" aria-current=${!name}><${Icon} name="gauge" />The box</a>
       </nav>
@@ -38,22 +39,42 @@ export function Settings({ item }) {
     </aside>
     ${
       schema &&
-      html`<${Editor} key=${name} name=${name} schema=${schema} apply=${apply} applying=${applying} locked=${locked} />`
+      html`
+        <${Editor}
+          key=${name}
+          name=${name}
+          schema=${schema}
+          apply=${apply}
+          applying=${applying}
+          locked=${locked}
+        />
+      `
     }
-    <datalist id="devices">${[...devices, "demo"].map((device) => html`<option value=${device} />`)}</datalist>
+    <datalist id="devices">
+      ${[...devices, "demo"].map((device) => html`<option value=${device} />`)}
+    </datalist>
     ${
       adding &&
       html`
-      <${Dialog} title="Add a channel" action="Add" onSubmit=${add} onClose=${() => setAdding(false)}>
-        <${Field} label="Name" hint="Letters, digits, - and _.">
-          <input name="name" maxlength="32" placeholder="cam-2" autocomplete="off" autocapitalize="none" required
-            onInput=${({ target }) => target.setCustomValidity(names.includes(target.value) ? "That name is taken." : "")} />
+        <${Dialog} title="Add a channel" action="Add" onSubmit=${add} onClose=${() => setAdding(false)}>
+          <${Field} label="Name" hint="Letters, digits, - and _.">
+            <input
+              name="name"
+              maxlength="32"
+              placeholder="cam-2"
+              autocomplete="off"
+              autocapitalize="none"
+              required
+              onInput=${({ target }) => target.setCustomValidity(names.includes(target.value) ? "That name is taken." : "")}
+            />
+          <//>
+          <${Field} label="Source" hint=${ADDRESS_HINT}>
+            <input name="source" list="devices" autocomplete="off" autocapitalize="none" required />
+          <//>
         <//>
-        <${Field} label="Source" hint=${ADDRESS_HINT}>
-          <input name="source" list="devices" autocomplete="off" autocapitalize="none" required />
-        <//>
-      <//>`
-    }`;
+      `
+    }
+  `;
 }
 
 function Editor({ name, schema, apply, applying, locked }) {
@@ -87,25 +108,46 @@ function Editor({ name, schema, apply, applying, locked }) {
         ${
           name &&
           html`
-          <${Confirmed} kind="quiet" icon="trash" label="Remove channel" disabled=${locked} question="Remove ${name}?"
-            detail="Its shots and alarms are kept, and Undo brings it back." action="Remove"
-            onConfirm=${() => apply({ channels: { [name]: null } })} />`
+            <${Confirmed}
+              kind="quiet"
+              icon="trash"
+              label="Remove channel"
+              disabled=${locked}
+              question="Remove ${name}?"
+              detail="Its shots and alarms are kept, and Undo brings it back."
+              action="Remove"
+              onConfirm=${() => apply({ channels: { [name]: null } })}
+            />
+          `
         }
         <${Button} disabled=${!changes} onClick=${() => edit({})}>Discard<//>
         <${Button} kind="primary" type="submit" form="settings" disabled=${!changes || locked}>Apply<//>
       </div>
       <${Problem}>${error}<//>
       <form id="settings" onSubmit=${submit}>
-        <${SchemaForm} block=${block} definitions=${schema.$defs} values=${name ? config.channels[name] : config}
-          draft=${draft} onDraft=${edit} disabled=${locked} />
+        <${SchemaForm}
+          block=${block}
+          definitions=${schema.$defs}
+          values=${name ? config.channels[name] : config}
+          draft=${draft}
+          onDraft=${edit}
+          disabled=${locked}
+        />
       </form>
-    </div>`;
+    </div>
+  `;
 }
 
 const History = ({ saved, changes, onUndo }) => html`
-  <${Panel} title="Changes"
-    tools=${html`<${Button} icon="undo-2" disabled=${!onUndo || !changes.length} onClick=${onUndo}>Undo<//>`}>
-    ${!saved && html`<small>The service was started without --config, so changes last only until it stops.</small>`}
+  <${Panel}
+    title="Changes"
+    tools=${html`<${Button} icon="undo-2" disabled=${!onUndo || !changes.length} onClick=${onUndo}>Undo<//>`}
+  >
+    ${
+      !saved &&
+      html` <small>The service was started without --config, so changes last only until it stops.</small> `
+    }
     ${changes.map(({ at, user, change }) => html`<p class="change">${change}<small>${user}, ${moment(at)}</small></p>`)}
     ${!changes.length && html`<small>Nothing to undo.</small>`}
-  <//>`;
+  <//>
+`;

@@ -62,8 +62,13 @@ export function Shots({ channel }) {
 
   return html`
     <div class="row toolbar">
-      <${ui.Search} inputRef=${search} value=${text} onInput=${setText} aria-label="Search the shots"
-        placeholder="Label, note or timecode: person 3, goal, 19:45" />
+      <${ui.Search}
+        inputRef=${search}
+        value=${text}
+        onInput=${setText}
+        aria-label="Search the shots"
+        placeholder="Label, note or timecode: person 3, goal, 19:45"
+      />
       <${ui.Toggle} on=${starred} onChange=${setStarred}>Starred<//>
       <span class="grow" />
       <${Pager} pages=${pages} />
@@ -74,8 +79,15 @@ export function Shots({ channel }) {
       <${Table} class="shots" headings=${["", "In", "Out", "Length", "Contents", ""]}>
         ${shots.map(
           (row) => html`
-            <${Row} key=${row.id} shot=${row} chosen=${row === shot} range=${range}
-              onChoose=${() => setChosenId(row.id)} onStar=${operator && (() => star(row))} />`,
+            <${Row}
+              key=${row.id}
+              shot=${row}
+              chosen=${row === shot}
+              range=${range}
+              onChoose=${() => setChosenId(row.id)}
+              onStar=${operator && (() => star(row))}
+            />
+          `,
         )}
       <//>
       ${
@@ -86,16 +98,30 @@ export function Shots({ channel }) {
     <aside>${shot && html`<${Detail} shot=${shot} actions=${actions} />`}</aside>
     ${
       dialog &&
-      html`<${dialog.view} shot=${dialog.shot} change=${change} channel=${channel.name} range=${range}
-      onClose=${() => setDialog(null)} />`
-    }`;
+      html`
+        <${dialog.view}
+          shot=${dialog.shot}
+          change=${change}
+          channel=${channel.name}
+          range=${range}
+          onClose=${() => setDialog(null)}
+        />
+      `
+    }
+  `;
 }
 
 const Row = ({ shot, chosen, range: { first, last }, onChoose, onStar }) => html`
-  <tr aria-selected=${chosen} onClick=${onChoose} class=${shot.id >= first?.id && shot.id <= last?.id ? "marked" : ""}>
+  <tr
+    aria-selected=${chosen}
+    onClick=${onChoose}
+    class=${shot.id >= first?.id && shot.id <= last?.id ? "marked" : ""}
+  >
     <td><${Thumbnail} shot=${shot} /></td>
     <td class="mono">${shot.timecode_in}<small>${shot.opening}</small></td>
-    <td class="mono">${shot.open ? html`<${Badge} tone="ok plain" icon="play">Running<//>` : shot.timecode_out}</td>
+    <td class="mono">
+      ${shot.open ? html`<${Badge} tone="ok plain" icon="play">Running<//>` : shot.timecode_out}
+    </td>
     <td>${duration((shot.last + 1 - shot.first) / framesPerSecond(shot.rate))}</td>
     <td class="contents">
       ${shot.id === first?.id && html`<${Badge} tone="solid">In<//>`}
@@ -103,25 +129,37 @@ const Row = ({ shot, chosen, range: { first, last }, onChoose, onStar }) => html
       <${Labels} labels=${shot.labels} />${shot.note && html`<p>${shot.note}</p>`}
     </td>
     <td>
-      <button class="star" aria-label="Star" aria-pressed=${shot.starred} disabled=${!onStar} onClick=${onStar}>
+      <button
+        class="star"
+        aria-label="Star"
+        aria-pressed=${shot.starred}
+        disabled=${!onStar}
+        onClick=${onStar}
+      >
         <${Icon} name="star" />
       </button>
     </td>
-  </tr>`;
+  </tr>
+`;
 
 function Detail({ shot, actions }) {
   const action = (key, text, icon) => html`
-    <${Button} icon=${icon} shortcut=${key.toUpperCase()} disabled=${!actions[key]} onClick=${actions[key]}>${text}<//>`;
+    <${Button} icon=${icon} shortcut=${key.toUpperCase()} disabled=${!actions[key]} onClick=${actions[key]}>
+      ${text}
+    <//>
+  `;
   return html`
     <${Panel} title="Selected shot" class="shot" tools=${html`<small><kbd>↑</kbd> <kbd>↓</kbd> move</small>`}>
       <${Thumbnail} shot=${shot} />
       <div class="stack">
-        <${Facts} rows=${{
-          In: html`<span class="mono">${shot.timecode_in}</span>`,
-          Out: html`<span class="mono">${shot.timecode_out}</span>`,
-          Timecode: capital(ORIGINS[shot.timecode_origin]),
-          "Opens with": capital(shot.opening),
-        }} />
+        <${Facts}
+          rows=${{
+            In: html`<span class="mono">${shot.timecode_in}</span>`,
+            Out: html`<span class="mono">${shot.timecode_out}</span>`,
+            Timecode: capital(ORIGINS[shot.timecode_origin]),
+            "Opens with": capital(shot.opening),
+          }}
+        />
         ${shot.note && html`<p class="note">${shot.note}</p>`}
         <div class="actions">
           ${action("s", shot.starred ? "Unstar" : "Star", "star")}${action("n", "Note", "scroll-text")}
@@ -129,22 +167,38 @@ function Detail({ shot, actions }) {
           ${action("i", "Mark in", "chevron-right")}${action("o", "Mark out", "chevron-left")}
         </div>
       </div>
-    <//>`;
+    <//>
+  `;
 }
 
 const NoteDialog = ({ shot, change, onClose }) => html`
-  <${Dialog} title="Note on ${shot.timecode_in}" action="Save" onClose=${onClose}
-    onSubmit=${(fields) => change(shot, "PATCH", "", fields)}>
-    <${Field} label="Note"><input name="note" defaultValue=${shot.note} maxlength="2000" autocomplete="off" /><//>
-  <//>`;
+  <${Dialog}
+    title="Note on ${shot.timecode_in}"
+    action="Save"
+    onClose=${onClose}
+    onSubmit=${(fields) => change(shot, "PATCH", "", fields)}
+  >
+    <${Field} label="Note">
+      <input name="note" defaultValue=${shot.note} maxlength="2000" autocomplete="off" />
+    <//>
+  <//>
+`;
 
 const SplitDialog = ({ shot, change, onClose }) => html`
-  <${Dialog} title="Split the shot" action="Split" onClose=${onClose}
-    onSubmit=${(fields) => change(shot, "POST", "/split", fields)}>
-    <${Field} label="First frame of the new shot" hint="After ${shot.timecode_in} and before ${shot.timecode_out}.">
+  <${Dialog}
+    title="Split the shot"
+    action="Split"
+    onClose=${onClose}
+    onSubmit=${(fields) => change(shot, "POST", "/split", fields)}
+  >
+    <${Field}
+      label="First frame of the new shot"
+      hint="After ${shot.timecode_in} and before ${shot.timecode_out}."
+    >
       <input name="at" class="mono" defaultValue=${shot.timecode_in} autocomplete="off" required />
     <//>
-  <//>`;
+  <//>
+`;
 
 function ExportDialog({ channel, range: { first, last }, onClose }) {
   const ends = { start: first?.timecode_in ?? "", end: last?.timecode_out ?? "" };
@@ -159,9 +213,15 @@ function ExportDialog({ channel, range: { first, last }, onClose }) {
   return html`
     <${Dialog} title="Export the shots of ${channel}" action="Export" onSubmit=${submit} onClose=${onClose}>
       <${Field} label="Format"><${ui.Select} name="format" choices=${FORMATS} /><//>
-      <${Field} label="From"><input name="start" class="mono" defaultValue=${ends.start} placeholder="the first shot" /><//>
-      <${Field} label="To" hint="Timecodes such as 19:45:00:00, or times such as 2027-03-14T19:45. Mark in and Mark out fill them.">
+      <${Field} label="From">
+        <input name="start" class="mono" defaultValue=${ends.start} placeholder="the first shot" />
+      <//>
+      <${Field}
+        label="To"
+        hint="Timecodes such as 19:45:00:00, or times such as 2027-03-14T19:45. Mark in and Mark out fill them."
+      >
         <input name="end" class="mono" defaultValue=${ends.end} placeholder="now" />
       <//>
-    <//>`;
+    <//>
+  `;
 }

@@ -15,14 +15,33 @@ export function System() {
   const [zone, hottest] = Object.entries(box.temperatures_c).sort((a, b) => b[1] - a[1])[0] ?? [];
   return html`
     <div class="gauges">
-      <${Gauge} title="Processor" value=${box.load.toFixed(1)} share=${box.load / box.cores}
-        note="load average, on ${box.cores} cores" />
-      <${Gauge} title="GPU" value=${box.gpu_load !== null && percent(box.gpu_load)} share=${box.gpu_load}
-        note=${box.gpu_load === null ? "no load reading" : "load"} alarm=${alarm("gpu_fallback")} />
-      <${Gauge} title="Temperature" value=${zone && `${hottest.toFixed(0)} °C`} share=${hottest / FULL_SCALE_C}
-        note=${zone ?? "no sensor"} alarm=${alarm("temperature")} />
-      <${Gauge} title="Disk" value="${gigabytes(box.disk_free_bytes)} free" note="of ${gigabytes(box.disk_size_bytes)}"
-        share=${1 - box.disk_free_bytes / box.disk_size_bytes} alarm=${alarm("disk")} />
+      <${Gauge}
+        title="Processor"
+        value=${box.load.toFixed(1)}
+        share=${box.load / box.cores}
+        note="load average, on ${box.cores} cores"
+      />
+      <${Gauge}
+        title="GPU"
+        value=${box.gpu_load !== null && percent(box.gpu_load)}
+        share=${box.gpu_load}
+        note=${box.gpu_load === null ? "no load reading" : "load"}
+        alarm=${alarm("gpu_fallback")}
+      />
+      <${Gauge}
+        title="Temperature"
+        value=${zone && `${hottest.toFixed(0)} °C`}
+        share=${hottest / FULL_SCALE_C}
+        note=${zone ?? "no sensor"}
+        alarm=${alarm("temperature")}
+      />
+      <${Gauge}
+        title="Disk"
+        value="${gigabytes(box.disk_free_bytes)} free"
+        note="of ${gigabytes(box.disk_size_bytes)}"
+        share=${1 - box.disk_free_bytes / box.disk_size_bytes}
+        alarm=${alarm("disk")}
+      />
     </div>
     <div class="cards">${box.channels.map((channel) => html`<${Costs} ...${channel} />`)}</div>
     <${Panel} title="Processes" flush tools=${html`<small>feedscope ${box.version} on ${box.host}</small>`}>
@@ -35,15 +54,21 @@ export function System() {
                 ${
                   healthy
                     ? html`<${Badge} tone="ok plain" icon="circle-check">Running<//>`
-                    : html`<${Badge} tone="critical" icon="octagon-alert">${pid ? "Starting or stuck" : "Down"}<//>`
+                    : html`
+                        <${Badge} tone="critical" icon="octagon-alert">
+                          ${pid ? "Starting or stuck" : "Down"}
+                        <//>
+                      `
                 }
               </td>
               <td class="mono">${pid ?? "–"}</td>
               <td>${restarts}</td>
-            </tr>`,
+            </tr>
+          `,
         )}
       <//>
-    <//>`;
+    <//>
+  `;
 }
 
 const Gauge = ({ title, value, share, note, alarm }) => html`
@@ -51,7 +76,8 @@ const Gauge = ({ title, value, share, note, alarm }) => html`
     <strong class="figure">${value || "–"}</strong>
     <${Meter} share=${share} tone=${alarm?.severity} />
     <small>${alarm?.message ?? note}</small>
-  <//>`;
+  <//>
+`;
 
 function Costs({ name, frames, dropped, late, stages_s, latency_s, frame_interval_s, ...backends }) {
   const totalS = Object.values(stages_s).reduce((sum, cost) => sum + cost, 0);
@@ -59,24 +85,29 @@ function Costs({ name, frames, dropped, late, stages_s, latency_s, frame_interva
   const stage = (title, costS) => html`
     <span>${title}</span>
     <${Meter} share=${costS / frame_interval_s} tone=${costS > frame_interval_s && "major"} />
-    <span class="mono">${milliseconds(costS)}</span>`;
+    <span class="mono">${milliseconds(costS)}</span>
+  `;
   return html`
     <${Panel} title=${name} class="named" tools=${[backend("pixels_backend"), backend("engine_backend")]}>
-      <${Facts} rows=${{
-        Analysed: count(frames),
-        Dropped: count(dropped),
-        Late: count(late),
-        Latency: latency_s && milliseconds(latency_s),
-        "Frame time": frame_interval_s && milliseconds(frame_interval_s),
-      }} />
+      <${Facts}
+        rows=${{
+          Analysed: count(frames),
+          Dropped: count(dropped),
+          Late: count(late),
+          Latency: latency_s && milliseconds(latency_s),
+          "Frame time": frame_interval_s && milliseconds(frame_interval_s),
+        }}
+      />
       ${
         frame_interval_s
           ? html`
-            <div class="stages">
-              ${Object.entries(stages_s).map(([key, costS]) => stage(STAGES[key] ?? words(key), costS))}
-              ${stage("All stages", totalS)}
-            </div>`
+              <div class="stages">
+                ${Object.entries(stages_s).map(([key, costS]) => stage(STAGES[key] ?? words(key), costS))}
+                ${stage("All stages", totalS)}
+              </div>
+            `
           : html`<small>No pictures are being analysed.</small>`
       }
-    <//>`;
+    <//>
+  `;
 }

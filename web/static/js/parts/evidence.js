@@ -16,20 +16,26 @@ async function load(channel, at) {
 
 export const Figure = ({ src, alt, children }) => html`
   <figure>
-    ${src && html`<a href=${src} target="_blank"><img class="picture" src=${src} alt=${alt} loading="lazy" /></a>`}
+    ${
+      src &&
+      html` <a href=${src} target="_blank"><img class="picture" src=${src} alt=${alt} loading="lazy" /></a> `
+    }
     <figcaption>${children}</figcaption>
-  </figure>`;
+  </figure>
+`;
 
 export function Evidence({ channel, at, onClose }) {
   const { data, error } = useLoader(() => load(channel, at), [channel, at]);
   const tools = html`
     <time class="mono muted">${moment(at)}</time>
-    <${Button} kind="quiet" icon="x" label="Close" onClick=${onClose} />`;
+    <${Button} kind="quiet" icon="x" label="Close" onClick=${onClose} />
+  `;
   return html`
     <${Panel} title="Evidence" class="evidence" tools=${tools}>
       <${Problem}>${error}<//>
       ${data && html`<${Findings} ...${data} />`}
-    <//>`;
+    <//>
+  `;
 }
 
 function Findings({ shot, spans, alarms, scores }) {
@@ -41,33 +47,41 @@ function Findings({ shot, spans, alarms, scores }) {
       (alarm) => html`
         <${Figure} src=${alarm.has_evidence && url(`/alarms/${alarm.id}/evidence`)} alt="When the alarm rose">
           <${SeverityBadge} severity=${alarm.severity}>${alarmName(alarm.kind)}<//>${alarm.message}
-        <//>`,
+        <//>
+      `,
     )}
     ${spans.map(
       (span) => html`
         <${Figure} src=${url(`/spans/${span.id}/evidence`)} alt="The keyed picture">
           <${Badge} tone="keyed" icon="layers">Keyed ${score(span.score)}<//>
           <span class="mono">${span.timecode_in} – ${span.timecode_out}</span>
-        <//>`,
+        <//>
+      `,
     )}
     ${
       shot &&
       html`
-      <figure>
-        <${Thumbnail} shot=${shot} />
-        <figcaption>
-          <${Badge} icon="list-video">Shot<//>
-          <span class="mono">${shot.timecode_in} – ${shot.timecode_out}</span>
-          <${Labels} labels=${shot.labels} />${shot.note}
-        </figcaption>
-      </figure>`
+        <figure>
+          <${Thumbnail} shot=${shot} />
+          <figcaption>
+            <${Badge} icon="list-video">Shot<//>
+            <span class="mono">${shot.timecode_in} – ${shot.timecode_out}</span>
+            <${Labels} labels=${shot.labels} />${shot.note}
+          </figcaption>
+        </figure>
+      `
     }
     ${
       scores &&
-      html`<${Facts} rows=${{
-        "Cut score": score(scores.cut_score),
-        "Key score": score(scores.key_score),
-        Pitch: scores.locked === null ? null : scores.locked ? "Locked" : "Not locked",
-      }} />`
-    }`;
+      html`
+        <${Facts}
+          rows=${{
+            "Cut score": score(scores.cut_score),
+            "Key score": score(scores.key_score),
+            Pitch: scores.locked === null ? null : scores.locked ? "Locked" : "Not locked",
+          }}
+        />
+      `
+    }
+  `;
 }

@@ -53,20 +53,33 @@ export function Plan({ size, pitch, children }) {
   // A gantry is far outside the drawing, so its mark stays on the edge.
   const at = camera && [within(camera.x_m, end + MARGIN / 2), within(camera.y_m, side + MARGIN / 2)];
   return html`
-    <svg class="plan" viewBox="${-width / 2} ${-height / 2} ${width} ${height}" role="group"
-      aria-label="The pitch from above">
+    <svg
+      class="plan"
+      viewBox="${-width / 2} ${-height / 2} ${width} ${height}"
+      role="group"
+      aria-label="The pitch from above"
+    >
       <g transform="scale(1 -1)">
         <rect class="turf" x=${-end} y=${-side} width=${2 * end} height=${2 * side} />
         ${camera && html`<polygon class="footprint" points=${pitch.footprint_m.join(" ")} />`}
         <g class="paint">
-          <path d=${markings(end, side)} /><path d=${markings(end, side)} transform="scale(-1 1)" />
-          <path d="M0 ${side}V${-side}" /><circle r=${CIRCLE} />
+          <path d=${markings(end, side)} />
+          <path d=${markings(end, side)} transform="scale(-1 1)" />
+          <path d="M0 ${side}V${-side}" />
+          <circle r=${CIRCLE} />
         </g>
         ${
           camera &&
-          html`<path class="camera" d="M0 2.4L1.8 -1.8H-1.8Z" transform="translate(${at}) rotate(${-camera.pan_deg})" />`
+          html`
+            <path
+              class="camera"
+              d="M0 2.4L1.8 -1.8H-1.8Z"
+              transform="translate(${at}) rotate(${-camera.pan_deg})"
+            />
+          `
         }
         ${children}
       </g>
-    </svg>`;
+    </svg>
+  `;
 }

@@ -10,8 +10,14 @@ const LEVEL_TONES = { error: "critical", warning: "major" };
 export const Thumbnail = ({ shot }) =>
   shot.thumbnail_frame === null
     ? html`<span class="picture none"><${Icon} name="image-off" /></span>`
-    : html`<img class="picture" alt="Shot at ${shot.timecode_in}" loading="lazy"
-        src=${url(`/shots/${shot.id}/thumbnail`, { frame: shot.thumbnail_frame })} />`;
+    : html`
+        <img
+          class="picture"
+          alt="Shot at ${shot.timecode_in}"
+          loading="lazy"
+          src=${url(`/shots/${shot.id}/thumbnail`, { frame: shot.thumbnail_frame })}
+        />
+      `;
 
 export const Labels = ({ labels }) =>
   labelWords(labels).map((text) => html`<span class="label">${text}</span>`);
@@ -25,6 +31,8 @@ export const LogLines = ({ lines }) => html`
           <span class="level">${line.level}</span>
           <span class="process">${line.process}</span>
           <span class="message">${line.message}</span>
-        </li>`,
+        </li>
+      `,
     )}
-  </ol>`;
+  </ol>
+`;

@@ -54,24 +54,37 @@ export function SchemaForm({ block, definitions, values, draft, onDraft, disable
     list
       .filter((field) => !field.properties)
       .map(
-        (field) =>
-          html`<${Setting} key=${field.key} field=${field} draft=${draft} onSet=${set} disabled=${disabled} />`,
+        (field) => html`
+          <${Setting} key=${field.key} field=${field} draft=${draft} onSet=${set} disabled=${disabled} />
+        `,
       );
   const section = (field) => html`
-    <${Panel} title=${title(field.name)} flush
+    <${Panel}
+      title=${title(field.name)}
+      flush
       tools=${
         field.optional &&
         field.value &&
-        html`<${Button} disabled=${disabled || field.key in draft} onClick=${() => onDraft({ ...draft, [field.key]: "" })}>Turn off<//>`
-      }>
+        html`
+          <${Button}
+            disabled=${disabled || field.key in draft}
+            onClick=${() => onDraft({ ...draft, [field.key]: "" })}
+          >
+            Turn off
+          <//>
+        `
+      }
+    >
       ${field.key in draft || rows(fieldsOf(field, definitions, field.value, `${field.key}.`))}
-    <//>`;
+    <//>
+  `;
   const blocks = fields.filter((field) => field.properties);
   return html`
     <div class="columns">
       <${Panel} title="General" flush>${rows(fields)}<//>
       ${blocks.map(section)}
-    </div>`;
+    </div>
+  `;
 }
 
 function Setting({ field, draft, onSet, disabled }) {
@@ -84,10 +97,16 @@ function Setting({ field, draft, onSet, disabled }) {
   );
   const common = { id: `setting-${field.key}`, disabled: disabled || isPath };
   return html`
-    <div class=${classes("setting", changed && "changed", (field.items || field.name === "address") && "wide")}>
-      <div><label for=${common.id}>${title(field.name)}</label><small>${field.name === "address" ? ADDRESS_HINT : hint}</small></div>
+    <div
+      class=${classes("setting", changed && "changed", (field.items || field.name === "address") && "wide")}
+    >
+      <div>
+        <label for=${common.id}>${title(field.name)} </label>
+        <small>${field.name === "address" ? ADDRESS_HINT : hint}</small>
+      </div>
       <${Control} field=${field} value=${value} common=${common} onChange=${(next) => onSet(field, next)} />
-    </div>`;
+    </div>
+  `;
 }
 
 export const ADDRESS_HINT =
@@ -95,7 +114,14 @@ export const ADDRESS_HINT =
 
 function Control({ field, value, common, onChange }) {
   if (field.type === "boolean") {
-    return html`<input type="checkbox" checked=${value} onChange=${({ target }) => onChange(target.checked)} ...${common} />`;
+    return html`
+      <input
+        type="checkbox"
+        checked=${value}
+        onChange=${({ target }) => onChange(target.checked)}
+        ...${common}
+      />
+    `;
   }
   if (field.items?.enum) {
     const flip = (flipped) => field.items.enum.filter((item) => value.includes(item) !== (item === flipped));
@@ -103,21 +129,37 @@ function Control({ field, value, common, onChange }) {
       <div class="row wrap">
         ${field.items.enum.map(
           (item) => html`
-            <${Toggle} on=${value.includes(item)} disabled=${common.disabled} onChange=${() => onChange(flip(item))}>
+            <${Toggle}
+              on=${value.includes(item)}
+              disabled=${common.disabled}
+              onChange=${() => onChange(flip(item))}
+            >
               ${title(item)}
-            <//>`,
+            <//>
+          `,
         )}
-      </div>`;
+      </div>
+    `;
   }
   if (field.enum) {
     const choices = field.optional ? [["", "automatic"], ...field.enum] : field.enum;
     const typed = (text) => field.enum.find((choice) => String(choice) === text) ?? "";
-    return html`<${Select} choices=${choices} value=${value} onChange=${(text) => onChange(typed(text))} ...${common} />`;
+    return html`
+      <${Select} choices=${choices} value=${value} onChange=${(text) => onChange(typed(text))} ...${common} />
+    `;
   }
   const numeric = ["number", "integer"].includes(field.type);
   // Text that is not exactly a number, such as "0." or 30000/1001, goes to the box as typed.
   const typed = (text) => (numeric && String(Number(text)) === text && isFinite(text) ? Number(text) : text);
   return html`
-    <input value=${value} placeholder=${field.default ?? "not set"} autocomplete="off" spellcheck=${false}
-      list=${field.name === "address" ? "devices" : null} onInput=${({ target }) => onChange(typed(target.value))} ...${common} />`;
+    <input
+      value=${value}
+      placeholder=${field.default ?? "not set"}
+      autocomplete="off"
+      spellcheck=${false}
+      list=${field.name === "address" ? "devices" : null}
+      onInput=${({ target }) => onChange(typed(target.value))}
+      ...${common}
+    />
+  `;
 }

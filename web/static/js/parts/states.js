@@ -17,8 +17,14 @@ export function gravest(alarms) {
 }
 
 export const SeverityBadge = ({ severity, solid, past, children }) => html`
-  <${Badge} tone=${past ? "" : `${severity}${solid ? " solid" : ""}`} icon=${SEVERITY_ICONS[severity]}
-    title=${capital(severity)}>${children}<//>`;
+  <${Badge}
+    tone=${past ? "" : `${severity}${solid ? " solid" : ""}`}
+    icon=${SEVERITY_ICONS[severity]}
+    title=${capital(severity)}
+  >
+    ${children}
+  <//>
+`;
 
 export function PitchBadge({ state }) {
   if (!PITCH[state]) return null;
@@ -33,5 +39,6 @@ export function KeyBadge({ verdict }) {
     <${Badge} tone=${tone} icon=${icon} title=${verdict.reason || "Chroma-key verdict and score"}>
       <span>${capital(verdict.verdict)}</span>
       ${verdict.score !== null && html`<span class="mono key-score">${score(verdict.score)}</span>`}
-    <//>`;
+    <//>
+  `;
 }

@@ -51,12 +51,20 @@ export function Tile({ channel, stream, shown }) {
         ${
           slate &&
           html`
-          <div class=${classes("slate", slate.tone)}>
-            <${Icon} name=${slate.icon} />
-            <strong>${slate.title}</strong>
-            ${slate.reason && html`<p>${capital(slate.reason)}</p>`}
-            ${slate.tone && html`<p class="age">${lastS === null ? "No picture yet" : `Last picture ${duration(lastS)} ago`}</p>`}
-          </div>`
+            <div class=${classes("slate", slate.tone)}>
+              <${Icon} name=${slate.icon} />
+              <strong>${slate.title}</strong>
+              ${slate.reason && html`<p>${capital(slate.reason)}</p>`}
+              ${
+                slate.tone &&
+                html`
+                  <p class="age">
+                    ${lastS === null ? "No picture yet" : `Last picture ${duration(lastS)} ago`}
+                  </p>
+                `
+              }
+            </div>
+          `
         }
         <div class="flags">
           ${alarms
@@ -65,7 +73,8 @@ export function Tile({ channel, stream, shown }) {
               (alarm) => html`
                 <${SeverityBadge} severity=${alarm.severity} solid=${!alarm.acknowledged_at && !alarm.muted}>
                   ${alarmName(alarm.kind)}${alarm.muted ? " · muted" : alarm.acknowledged_at ? " · seen" : ""}
-                <//>`,
+                <//>
+              `,
             )}
         </div>
       </div>
@@ -77,5 +86,6 @@ export function Tile({ channel, stream, shown }) {
         <${KeyBadge} verdict=${shown.key && live?.key} />
         <time class="mono" title=${ORIGINS[channel.timecode_origin]}>${live?.timecode ?? "--:--:--:--"}</time>
       </footer>
-    </article>`;
+    </article>
+  `;
 }

@@ -45,16 +45,30 @@ export function Timeline({ channel, moment, onMoment }) {
 
   const tools = html`
     <${Button} kind="quiet" icon="chevron-left" label="Earlier" onClick=${() => pan(-0.5)} />
-    <${Button} kind="quiet" icon="chevron-right" label="Later" disabled=${!view.end} onClick=${() => pan(0.5)} />
+    <${Button}
+      kind="quiet"
+      icon="chevron-right"
+      label="Later"
+      disabled=${!view.end}
+      onClick=${() => pan(0.5)}
+    />
     <${Button} kind="quiet" icon="minus" label="Zoom out" onClick=${() => zoom(2)} />
     <${Button} kind="quiet" icon="plus" label="Zoom in" onClick=${() => zoom(0.5)} />
-    <${Segments} label="Follow the last" choices=${SPANS} value=${view.end ? null : String(view.span_s)}
-      onChange=${(span) => setView({ span_s: Number(span) })} />`;
+    <${Segments}
+      label="Follow the last"
+      choices=${SPANS}
+      value=${view.end ? null : String(view.span_s)}
+      onChange=${(span) => setView({ span_s: Number(span) })}
+    />
+  `;
   return html`
     <${Panel} title="Timeline" class="timeline" tools=${tools}>
-      <ul>${LANES.map((lane) => html`<li style=${{ height: `${LANE_PX}px` }}>${lane}</li>`)}</ul>
+      <ul>
+        ${LANES.map((lane) => html`<li style=${{ height: `${LANE_PX}px` }}>${lane}</li>`)}
+      </ul>
       <div class="plot" ref=${holder} data-span=${data && Math.round(data.end - data.start)} />
-    <//>`;
+    <//>
+  `;
 }
 
 // Jitter can leave one step without a row. A longer gap is one in the signal, and breaks the curve.

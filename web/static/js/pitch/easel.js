@@ -48,23 +48,37 @@ export function Easel({ picture, shown, magnify, onPress, children }) {
     <div class="easel" ref=${holder}>
       <div style=${{ width: `${fit * bitmap.width}px`, height: `${fit * bitmap.height}px` }}>
         <canvas ref=${canvas} />
-        <svg ref=${surface} viewBox="-0.5 -0.5 ${overlay.width} ${overlay.height}" preserveAspectRatio="none"
-          role="application" aria-label="Frozen frame" onPointerDown=${press} onPointerMove=${move}
-          onPointerUp=${release} onPointerLeave=${() => (loupe.current.className = "unseen")}>
+        <svg
+          ref=${surface}
+          viewBox="-0.5 -0.5 ${overlay.width} ${overlay.height}"
+          preserveAspectRatio="none"
+          role="application"
+          aria-label="Frozen frame"
+          onPointerDown=${press}
+          onPointerMove=${move}
+          onPointerUp=${release}
+          onPointerLeave=${() => (loupe.current.className = "unseen")}
+        >
           ${fit > 0 && children(overlay.width / (fit * bitmap.width))}
         </svg>
         <canvas ref=${loupe} class="unseen" width=${LOUPE_PX} height=${LOUPE_PX} />
       </div>
-    </div>`;
+    </div>
+  `;
 }
 
 // `unit` is one screen pixel, in the picture's.
 export const Handle = ({ at, unit, id, text, chosen }) =>
   at &&
   html`
-    <g class=${chosen ? "handle chosen" : "handle"} data-handle=${id} transform="translate(${at}) scale(${unit})">
+    <g
+      class=${chosen ? "handle chosen" : "handle"}
+      data-handle=${id}
+      transform="translate(${at}) scale(${unit})"
+    >
       <circle r="20" class="reach" /><circle r="8" /><circle r="1" />
       <text x="12" y="-10">${text}</text>
-    </g>`;
+    </g>
+  `;
 
 export const handleOf = (event) => event.target.closest("[data-handle]")?.dataset.handle;

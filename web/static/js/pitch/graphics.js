@@ -49,8 +49,14 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
         .filter((end) => Array.isArray(graphic[end]))
         .map(
           (end) => html`
-            <${Handle} at=${map.toPixel(graphic[end])} unit=${unit} id="${index} ${end}" text=${index + 1}
-              chosen=${index === chosen} />`,
+            <${Handle}
+              at=${map.toPixel(graphic[end])}
+              unit=${unit}
+              id="${index} ${end}"
+              text=${index + 1}
+              chosen=${index === chosen}
+            />
+          `,
         ),
     );
   const remove = (index) => (setChosen(null), saveGraphics(graphics.filter((_, place) => place !== index)));
@@ -60,8 +66,13 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
       : "Click the grass to place it.";
   const panel = html`
     <${Segments} label="Graphic" choices=${KINDS} value=${kind} onChange=${setKind} />
-    <p class="muted">${map || !overlay ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}</p>
-    ${kind === "logo" && html`<${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} />`}
+    <p class="muted">
+      ${map || !overlay ? `${how} Drag a handle to move one.` : "This frame has no camera. Freeze another, or calibrate."}
+    </p>
+    ${
+      kind === "logo" &&
+      html` <${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} /> `
+    }
     <div class="placed">
       ${graphics.map(
         (graphic, index) => html`
@@ -70,11 +81,23 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
               <b>${index + 1}</b>${graphic.image ?? KINDS[graphic.kind]}
               <small class="mono">${graphic.at_m.map((metres) => metres.toFixed(1)).join(", ")} m</small>
             </button>
-            <${Button} kind="quiet" icon="trash" label="Remove graphic ${index + 1}" onClick=${() => remove(index)} />
+            <${Button}
+              kind="quiet"
+              icon="trash"
+              label="Remove graphic ${index + 1}"
+              onClick=${() => remove(index)}
+            />
           </div>
-          ${index === chosen && html`<${Style} graphic=${graphic} onChange=${(changes) => saveGraphics(changed(index, changes))} />`}`,
+          ${
+            index === chosen &&
+            html`
+              <${Style} graphic=${graphic} onChange=${(changes) => saveGraphics(changed(index, changes))} />
+            `
+          }
+        `,
       )}
-    </div>`;
+    </div>
+  `;
   return { press, drawing, panel };
 }
 
@@ -88,24 +111,44 @@ function Logos({ logos, chosen, onChoose, reload }) {
   };
   return html`
     <div class="row">
-      ${chosen && html`<${Select} class="grow" aria-label="Logo" choices=${logos} value=${chosen} onChange=${onChoose} />`}
+      ${
+        chosen &&
+        html`
+          <${Select} class="grow" aria-label="Logo" choices=${logos} value=${chosen} onChange=${onChoose} />
+        `
+      }
       <${FileButton} accept="image/png" onFile=${upload}>PNG<//>
       ${
         chosen &&
         html`
-        <${Confirmed} kind="quiet" icon="trash" label="Delete logo" question="Delete ${chosen}?" action="Delete"
-          detail="A venue that uses it will need it uploaded again."
-          onConfirm=${() => send("DELETE", `/logos/${chosen}`).then(reload)} />`
+          <${Confirmed}
+            kind="quiet"
+            icon="trash"
+            label="Delete logo"
+            question="Delete ${chosen}?"
+            action="Delete"
+            detail="A venue that uses it will need it uploaded again."
+            onConfirm=${() => send("DELETE", `/logos/${chosen}`).then(reload)}
+          />
+        `
       }
-    </div>`;
+    </div>
+  `;
 }
 
 function Style({ graphic, onChange }) {
   const input = (key, label, attributes) => html`
     <${Field} label=${label}>
-      <input key=${graphic[key]} type="number" step="any" defaultValue=${graphic[key]} ...${attributes}
-        onChange=${({ target }) => onChange({ [key]: target.value })} />
-    <//>`;
+      <input
+        key=${graphic[key]}
+        type="number"
+        step="any"
+        defaultValue=${graphic[key]}
+        ...${attributes}
+        onChange=${({ target }) => onChange({ [key]: target.value })}
+      />
+    <//>
+  `;
   const own =
     graphic.kind === "logo"
       ? [input("width_m", "Width (m)"), input("rotation_deg", "Turn (°)")]

@@ -42,23 +42,37 @@ export function useClassifierTool({ marks, setMarks, overlay, apply, showMask, s
   const all = (kind) => [...marks[kind], ...(draft[kind] ?? [])];
   const drawing = () => html`
     ${all("grass").map((polygon) => html`<polygon class="grass" points=${polygon.join(" ")} />`)}
-    ${all("lines").map((line) => html`<polyline class="line" points=${line.join(" ")} />`)}`;
+    ${all("lines").map((line) => html`<polyline class="line" points=${line.join(" ")} />`)}
+  `;
   const undo = () => setMarks({ ...marks, [brush]: marks[brush].slice(0, -1) });
   const panel = html`
     <p class="muted">
-      The tracker learns line from grass by itself. To overrule it, paint over clear grass in sun and in shadow,
-      ${" "}and drag along the middle of a few lines. What it then takes for paint shows in blue.
+      The tracker learns line from grass by itself. To overrule it, paint over clear grass in sun and in
+      shadow, and drag along the middle of a few lines. What it then takes for paint shows in blue.
     </p>
     <div class="row wrap">
-      <${Segments} label="Brush" choices=${{ grass: "Grass", lines: "Lines" }} value=${brush} onChange=${setBrush} />
+      <${Segments}
+        label="Brush"
+        choices=${{ grass: "Grass", lines: "Lines" }}
+        value=${brush}
+        onChange=${setBrush}
+      />
       <${Toggle} on=${showMask} onChange=${setShowMask}>CART mask<//>
-      <${Button} icon="undo-2" label="Undo the last stroke" disabled=${!marks[brush].length} onClick=${undo} />
+      <${Button}
+        icon="undo-2"
+        label="Undo the last stroke"
+        disabled=${!marks[brush].length}
+        onClick=${undo}
+      />
     </div>
     <small>${plural(marks.grass.length, "grass stroke")}, ${plural(marks.lines.length, "line")}</small>
     <div class="row end wrap">
       <${Button} onClick=${() => apply({ ...marks, grass: [], lines: [] })}>Learn by itself<//>
-      <${Button} kind="primary" disabled=${!usable(marks).grass} onClick=${() => apply(marks)}>Use these marks<//>
-    </div>`;
+      <${Button} kind="primary" disabled=${!usable(marks).grass} onClick=${() => apply(marks)}>
+        Use these marks
+      <//>
+    </div>
+  `;
   return { press, drawing, panel, magnify: brush === "lines" };
 }
 
@@ -82,23 +96,42 @@ export function useCalibrationTool({ marks, setMarks, overlay, apply, size }) {
       ({ pixel }, index) => html`<${Handle} at=${pixel} unit=${unit} id=${index} text=${index + 1} />`,
     );
   const spot = (landmark) => html`
-    <g class="landmark" role="button" tabindex="0" aria-label=${landmark.name} aria-pressed=${chosen?.name === landmark.name}
-      data-placed=${indexOf(landmark.at) >= 0} transform="translate(${landmark.at}) scale(1 -1)"
-      onClick=${() => setChosen(landmark)} onKeyDown=${({ key }) => key === "Enter" && setChosen(landmark)}>
+    <g
+      class="landmark"
+      role="button"
+      tabindex="0"
+      aria-label=${landmark.name}
+      aria-pressed=${chosen?.name === landmark.name}
+      data-placed=${indexOf(landmark.at) >= 0}
+      transform="translate(${landmark.at}) scale(1 -1)"
+      onClick=${() => setChosen(landmark)}
+      onKeyDown=${({ key }) => key === "Enter" && setChosen(landmark)}
+    >
       <title>${capital(landmark.name)}</title>
       <circle r="2.9" class="reach" /><circle r=${indexOf(landmark.at) < 0 ? 1.2 : 2.4} />
       <text y="1.1">${indexOf(landmark.at) + 1 || ""}</text>
-    </g>`;
+    </g>
+  `;
   const panel = html`
     <p class=${chosen ? "" : "muted"}>
       ${chosen ? `Now click the ${chosen.name} in the picture.` : "Choose a landmark here, then click it in the picture."}
     </p>
     <${Plan} size=${size} pitch=${overlay?.pitch}>${landmarks(size).map(spot)}<//>
-    <small>${plural(points.length, "landmark")} placed. It takes ${FEWEST_POINTS} or more, well spread and not in a row.</small>
+    <small>
+      ${plural(points.length, "landmark")} placed. It takes ${FEWEST_POINTS} or more, well spread and not in a
+      row.
+    </small>
     <div class="row end">
-      <${Button} icon="undo-2" label="Undo the last landmark" disabled=${!points.length}
-        onClick=${() => setMarks({ ...marks, points: points.slice(0, -1) })} />
-      <${Button} kind="primary" disabled=${!usable(marks).points} onClick=${() => apply(marks)}>Use this camera<//>
-    </div>`;
+      <${Button}
+        icon="undo-2"
+        label="Undo the last landmark"
+        disabled=${!points.length}
+        onClick=${() => setMarks({ ...marks, points: points.slice(0, -1) })}
+      />
+      <${Button} kind="primary" disabled=${!usable(marks).points} onClick=${() => apply(marks)}>
+        Use this camera
+      <//>
+    </div>
+  `;
   return { press, drawing, panel, magnify: true };
 }
