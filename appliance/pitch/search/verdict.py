@@ -23,8 +23,9 @@ BEHIND_GOAL_M, STAND_DEPTH_M = 15.0, 65.0
 LEAST_SCORE = 0.7
 MOST_DOUBT, LITTLE_DOUBT, UNUSUAL_DOUBT = 0.6, 0.35, 0.2
 CLOSEST_RIVAL, DISTANT_RIVAL = 0.85, 0.65
-MOST_DOUBT_AND_RIVAL = 1.2
-LARGEST_SPREAD = 34 * PIXEL  # as loose as the centre circle and the halfway line leave a pose
+# The expected error, and the most that doubt and rival may then add up to. A few lines fit a close-up as
+# easily as a pitch, so a pose as loose as the centre circle and halfway line leave it must be very clean.
+ALLOWANCES = (14 * PIXEL, 1.2), (34 * PIXEL, 0.85)
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,10 @@ class Evidence:
 
 
 def convincing(winner: Evidence, rival: float, estimate: Estimate, paint: Paint, pitch: Pitch) -> bool:
-    if winner.score < LEAST_SCORE or winner.doubt > MOST_DOUBT:
+    if winner.score < LEAST_SCORE or winner.doubt > MOST_DOUBT or rival > CLOSEST_RIVAL:
         return False
-    if rival > min(CLOSEST_RIVAL, MOST_DOUBT_AND_RIVAL - winner.doubt):
-        return False
-    return spread(estimate, pitch.visible(winner.pose, paint.raster)[1]) < LARGEST_SPREAD
+    error = spread(estimate, pitch.visible(winner.pose, paint.raster)[1])
+    return any(error < largest and winner.doubt + rival < most for largest, most in ALLOWANCES)
 
 
 def beyond_doubt(winner: Evidence, rival: float) -> bool:
