@@ -29,8 +29,8 @@ class Shown:
 
     def parts(self, name: str) -> list[bytes]:
         return [
-            part(f"{name}.json", "application/json", self.overlay),
-            part(f"{name}.jpg", "image/jpeg", self.jpeg),
+            _part(f"{name}.json", "application/json", self.overlay),
+            _part(f"{name}.jpg", "image/jpeg", self.jpeg),
         ]
 
 
@@ -45,9 +45,9 @@ class Monitor:
 
     def live(self, look: Look, artwork: Artwork) -> Shown | None:
         """The newest analysed picture, or None if the channel has none now."""
-        painter = self._painter
+        painter, wanted = self._painter, self.feed.live_view()
         with self._lock:
-            if (held := self._newest()) is None:
+            if (held := self._hold(wanted)) is None:
                 return None
             view, frame = held
             points = "points" in look.layers
@@ -62,7 +62,7 @@ class Monitor:
 
     def freeze(self) -> tuple[View, Frame] | None:
         with self._lock:
-            return self._newest()
+            return self._hold(self.feed.live_view())
 
     def still(self, view: View, frame: Frame, look: Look, artwork: Artwork) -> Shown:
         jpeg = self._painter.jpeg(frame, view, look, artwork)
@@ -80,17 +80,21 @@ class Monitor:
         overlay = imaging.describe_overlay(view, self.feed.settings.pitch, points)
         return json.dumps(overlay, separators=(",", ":")).encode()
 
-    def _newest(self) -> tuple[View, Frame] | None:
-        view = self.feed.live_view()
-        if view and self._held and self._held[0].sequence == view.sequence:
+    def _hold(self, wanted: View | None) -> tuple[View, Frame] | None:
+        """Viewers who queued for the lock share what was new when they asked.
+
+        If each took the very newest, a busy box would encode a picture for every one of them.
+        """
+        if wanted and self._held and self._held[0].sequence >= wanted.sequence:
             return self._held
+        view = self.feed.live_view()
         frame = view and self.feed.frame(view.sequence)
         self._held = (view, frame) if view and frame else None
         self._overlays, self._jpegs = {}, {}
         return self._held
 
 
-def part(name: str, media_type: str, data: bytes) -> bytes:
+def _part(name: str, media_type: str, data: bytes) -> bytes:
     disposition = f'Content-Disposition: form-data; name="{name}"; filename="{name}"'
     return f"--{BOUNDARY}\r\n{disposition}\r\nContent-Type: {media_type}\r\n\r\n".encode() + data + b"\r\n"
 

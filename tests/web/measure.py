@@ -107,7 +107,7 @@ def connected(service):
         def ask(path, method="GET", body=None):
             connection.request(method, f"/api/v1/{path}", body, {"Authorization": f"Bearer {service.token}"})
             reply = connection.getresponse()
-            assert reply.status == 200, reply.read()
+            assert reply.status in (200, 204), reply.read()
             return reply.read()
 
         yield ask
@@ -126,7 +126,8 @@ def pull(service):
 def viewers(service):
     with counting(service, "No viewer"):
         time.sleep(SECONDS / 3)
-    pull(service)
+    with connected(service) as ask:
+        ask("channels/main/picture")  # loads the pixel code
     with counting(service, f"{VIEWERS} viewers"), ThreadPoolExecutor(VIEWERS) as pool:
         rates = list(pool.map(pull, [service] * VIEWERS))
     print(f"  each got {min(rates):.1f} to {max(rates):.1f} pictures/s")

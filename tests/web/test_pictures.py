@@ -1,5 +1,8 @@
 """Live pictures, frozen frames, graphics and venues, on frames of the demo."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
@@ -14,6 +17,8 @@ from appliance.pixels.backend import open_pixels
 from appliance.shots.content.results import Box
 from appliance.store import documents
 from tests.web.bench import parts
+from web.imaging import Painter
+from web.look import Artwork, Look
 
 PROGRAMME = Programme(640, 360)
 FRAME = PROGRAMME.frame(0)
@@ -66,7 +71,7 @@ def encoded(api):
 def test_a_picture_comes_with_its_own_overlay_and_only_once(bench, api, pitch):
     bench.show(FRAME, pitch, KeyUpdate("camera", 0.1), (Box("person", 0.9, 0.1, 0.2, 0.3, 0.4),))
     found = parts(api("GET", "pictures?channels=main,remote&width=300"))
-    assert set(found) == {"ages_s", "main.jpg", "main.json"}
+    assert set(found) == {"main.jpg", "main.json"}
     overlay = found["main.json"]
     assert decoded(found["main.jpg"]).shape == (180, 320, 3)
     assert (overlay["frame"], overlay["key"]["score"], overlay["boxes"][0]["label"]) == (0, 0.1, "person")
@@ -76,7 +81,7 @@ def test_a_picture_comes_with_its_own_overlay_and_only_once(bench, api, pitch):
     assert [cv2.pointPolygonTest(footprint, at, False) for at in ((0, 0), (50, -30))] == [1, -1]
 
     again = f"pictures?channels=main&after={overlay['sequence']}"
-    assert parts(api("GET", again)) == {"ages_s": {}}
+    assert api("GET", again).status_code == 204
     bench.show(PROGRAMME.frame(1))
     assert parts(api("GET", again))["main.json"]["frame"] == 1
 
@@ -93,11 +98,30 @@ def test_twenty_viewers_share_one_encoding_and_nobody_costs_none(bench, api):
     assert encoded(api) == 1
 
 
+def test_viewers_who_queue_behind_a_slow_encoding_share_the_next(bench, monkeypatch):
+    monitor, viewers = bench.app.extensions["box"].monitors["main"], 8
+    asked, live_view, encode = threading.Semaphore(0), monitor.feed.live_view, Painter.jpeg
+    everyone = iter(range(viewers))
+
+    def outrun_by_the_feed(*arguments):
+        for _ in everyone:
+            asked.acquire()
+        bench.show(FRAME)
+        return encode(*arguments)
+
+    bench.show(FRAME)
+    monkeypatch.setattr(Painter, "jpeg", outrun_by_the_feed)
+    monkeypatch.setattr(monitor.feed, "live_view", lambda: (live_view(), asked.release())[0])
+    with ThreadPoolExecutor(viewers) as pool:
+        assert all(pool.map(lambda _: monitor.live(Look(320), Artwork()), range(viewers)))
+    assert monitor.encoded <= 2
+
+
 def test_an_old_picture_never_passes_for_live(bench, api, pitch):
     bench.show(FRAME, pitch, age_s=700)
     channel = api("GET", "status")["channels"][0]
     assert (channel["state"], channel["pitch"]) == ("down", "searching") and channel["picture_age_s"] >= 700
-    assert parts(api("GET", "pictures?channels=main")) == {"ages_s": {}}
+    assert api("GET", "pictures?channels=main").status_code == 204
     assert "no picture" in api.refusal("GET", "channels/main/picture", status=503)
     api.refusal("POST", "channels/main/stills", status=503)
 

@@ -12,7 +12,7 @@ from appliance.links.channel import View
 from web.api.common import JPEG
 from web.box import box
 from web.look import WIDTHS_PX, Artwork, Layer, Look, ViewName
-from web.monitor import MULTIPART, Monitor, Shown, multipart, part
+from web.monitor import MULTIPART, Monitor, Shown, multipart
 from web.routing import Input, route
 
 WAIT_S = 0.25  # short, because a browser's tabs share six connections
@@ -43,16 +43,23 @@ class PicturesQuery(LookQuery):
 def get_pictures(query: PicturesQuery) -> Response:
     """Wait briefly for new pictures, and get each with its overlay.
 
-    The parts are CHANNEL.jpg and CHANNEL.json (an Overlay) for each channel that has a new picture, and
-    `ages_s`, a JSON object with the age of each of those pictures.
+    The parts are CHANNEL.jpg and CHANNEL.json (an Overlay) for each channel that has a new picture. The
+    header X-Pictures has each one's `sequence` and `age_s`, as JSON. With no new picture, the status is 204.
     """
     seen = dict.fromkeys(query.channels, 0) | dict(zip(query.channels, query.after, strict=False))
     monitors = {box().monitor(name): sequence for name, sequence in seen.items()}
     fresh = _wait_for_news(monitors, time.monotonic() + WAIT_S)
     shown = {monitor.feed.name: picture for monitor in fresh if (picture := _show(monitor, query.look))}
-    ages_s = {name: time.monotonic() - picture.view.arrived_s for name, picture in shown.items()}
-    ages = part("ages_s", "application/json", json.dumps(ages_s).encode())
-    return multipart([ages, *(data for name, picture in shown.items() for data in picture.parts(name))])
+    if not shown:
+        return Response(status=204)
+    response = multipart([part for name, picture in shown.items() for part in picture.parts(name)])
+    response.headers["X-Pictures"] = json.dumps(
+        {
+            name: {"sequence": picture.view.sequence, "age_s": time.monotonic() - picture.view.arrived_s}
+            for name, picture in shown.items()
+        }
+    )
+    return response
 
 
 @route("GET", "/channels/<channel>/picture", JPEG)

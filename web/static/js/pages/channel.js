@@ -93,7 +93,7 @@ function Readings({ channel, stream, settings }) {
       }
       <${Panel}
         title="Signal"
-        tools=${html` <small class="mono clipped" title=${channel.source}>${channel.source}</small> `}
+        tools=${html`<small class="mono clipped" title=${channel.source}>${channel.source}</small>`}
       >
         <${Facts}
           rows=${{

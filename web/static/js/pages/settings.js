@@ -145,7 +145,7 @@ const History = ({ saved, changes, onUndo }) => html`
   >
     ${
       !saved &&
-      html` <small>The service was started without --config, so changes last only until it stops.</small> `
+      html`<small>The service was started without --config, so changes last only until it stops.</small>`
     }
     ${changes.map(({ at, user, change }) => html`<p class="change">${change}<small>${user}, ${moment(at)}</small></p>`)}
     ${!changes.length && html`<small>Nothing to undo.</small>`}

@@ -18,7 +18,7 @@ export const Figure = ({ src, alt, children }) => html`
   <figure>
     ${
       src &&
-      html` <a href=${src} target="_blank"><img class="picture" src=${src} alt=${alt} loading="lazy" /></a> `
+      html`<a href=${src} target="_blank"><img class="picture" src=${src} alt=${alt} loading="lazy" /></a>`
     }
     <figcaption>${children}</figcaption>
   </figure>

@@ -101,7 +101,7 @@ function Setting({ field, draft, onSet, disabled }) {
       class=${classes("setting", changed && "changed", (field.items || field.name === "address") && "wide")}
     >
       <div>
-        <label for=${common.id}>${title(field.name)} </label>
+        <label for=${common.id}>${title(field.name)}</label>
         <small>${field.name === "address" ? ADDRESS_HINT : hint}</small>
       </div>
       <${Control} field=${field} value=${value} common=${common} onChange=${(next) => onSet(field, next)} />

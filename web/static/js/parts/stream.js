@@ -61,6 +61,7 @@ export function useStream(channels, look) {
     );
     timings.observe({ type: "resource" });
     let wanted = channels.length > 0;
+    let showing;
 
     async function pull() {
       const { widthPx, view, layers } = latestLook.current;
@@ -68,20 +69,26 @@ export function useStream(channels, look) {
       const query = { channels, after, view, layers, width: sizer.width(widthPx * devicePixelRatio) };
       const response = await request("GET", "/pictures", { query, timeoutMs: TIMEOUT_MS });
       const answeredMs = performance.now();
+      if (response.status === 204) return;
       const form = await response.formData();
-      const ages = Object.entries(JSON.parse(await form.get("ages_s").text()));
-      for (const [name, ageS] of ages) {
-        const picture = await readPicture(form, name);
-        seen[name] = picture.overlay.sequence;
-        const detail = { ...picture, capturedMs: answeredMs - 1000 * ageS };
-        if (wanted) stream.dispatchEvent(new CustomEvent(name, { detail }));
-        picture.bitmap.close();
-      }
+      const news = Object.entries(JSON.parse(response.headers.get("X-Pictures")));
+      for (const [name, { sequence }] of news) seen[name] = sequence;
+      // One reply is decoded while the next is fetched, and never more.
+      await showing;
+      showing = Promise.allSettled(
+        news.map(([name, { age_s }]) => show(form, name, answeredMs - 1000 * age_s)),
+      );
+    }
+
+    async function show(form, name, capturedMs) {
+      const picture = await readPicture(form, name);
+      if (wanted) stream.dispatchEvent(new CustomEvent(name, { detail: { ...picture, capturedMs } }));
+      picture.bitmap.close();
     }
 
     (async () => {
       while (wanted) {
-        const pause = sleep(document.hidden ? RETRY_MS : channels.length > 1 ? BATCH_MS : 0);
+        const pause = document.hidden ? sleep(RETRY_MS) : channels.length > 1 && sleep(BATCH_MS);
         if (!document.hidden) {
           await pull().catch(() => {
             sizer.step = Math.min(sizer.step, FIRST_STEP);

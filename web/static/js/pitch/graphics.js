@@ -71,7 +71,7 @@ export function useGraphicsTool({ graphics, setGraphics, saveGraphics, overlay }
     </p>
     ${
       kind === "logo" &&
-      html` <${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} /> `
+      html`<${Logos} logos=${logos} chosen=${logo} onChoose=${setImage} reload=${stored.reload} />`
     }
     <div class="placed">
       ${graphics.map(

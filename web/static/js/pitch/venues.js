@@ -19,14 +19,14 @@ export function Venues({ channel, onRecalled }) {
   return html`
     <${Panel}
       title="Venues"
-      tools=${html` <${Button} icon="plus" onClick=${() => setSaving(true)}>Save venue<//> `}
+      tools=${html`<${Button} icon="plus" onClick=${() => setSaving(true)}>Save venue<//>`}
     >
       ${data?.venues.map(
         ({ name, ...venue }) => html`
           <div class="row" key=${name}>
             <span class="grow clipped">
               ${name}
-              <small> ${describe(venue)} </small>
+              <small>${describe(venue)}</small>
             </span>
             <${Confirmed}
               question="Recall ${name}?"
