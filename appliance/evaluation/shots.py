@@ -174,6 +174,9 @@ def false_alarms(runs: list[Run]) -> Table:
             (1, r.frames, len(r.announced), len(r.suspects)) for r in runs if r.video.held_out == held_out
         ]
         table.add_row(name, *(str(sum(column)) for column in zip(*counts, strict=True)))
+    table.caption = "\n".join(
+        f"{run.video.path.name}: {b.kind} {b.first}-{b.last}" for run in runs for b, _ in run.announced
+    )
     return table
 
 

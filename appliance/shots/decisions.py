@@ -10,7 +10,7 @@ from appliance.shots.results import Boundary, BoundaryKind
 GRADUAL_KINDS = (DISSOLVE, FADE, WIPE)
 CUT_DELAY_FRAMES = AGES[1]
 CUT_PROBABILITY = 0.5
-GRADUAL_PROBABILITY = 0.95  # some frame of a transition must reach this
+GRADUAL_PROBABILITY = 0.9  # some frame of a transition must reach this
 UNDER_WAY_PROBABILITY = 0.35  # and its other frames this
 DOUBT_PROBABILITY = 0.05  # above this a frame waits for a later opinion
 PATIENCE_S = 0.55  # but no longer than this
@@ -46,7 +46,7 @@ class Transition:
     def add(self, frame: Judged) -> None:
         self.last, self.ends_blank = frame.index, frame.blank
         if not frame.blank:
-            self.peak = max(self.peak, frame.gradual)
+            self.peak = max(self.peak, frame.gradual + frame.kinds[CUT])
             self.votes = [votes + vote for votes, vote in zip(self.votes, frame.kinds, strict=True)]
 
     @property
