@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
+from statistics import median
 
 import cv2
 import numpy as np
@@ -18,6 +20,7 @@ from appliance.capture.files import VideoFile
 from appliance.frame import Frame, VideoFormat
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.colour import to_bgr
+from appliance.pixels.interface import Picture
 from appliance.quality.checks import SignalChecks
 from appliance.quality.settings import SignalSettings
 from appliance.shots.corpus import Video, edited_videos, main_camera_clips, read
@@ -28,6 +31,8 @@ from appliance.shots.settings import ShotSettings
 from engines.onnx_runtime import OnnxRunner
 
 Shown = Iterator[tuple[int, Frame]]  # frames, each with the number that it has in the original video
+Stages = dict[str, Callable[[Picture], object]]
+TIMED_FRAMES = 200
 
 
 @dataclass
@@ -57,7 +62,7 @@ def evaluate(corpus: Path) -> None:
     show(altered([run.video for run in held_out]))
     clips = main_camera_clips(corpus)
     show(false_alarms([detect(clip) for clip in clips]))
-    show(cost(clips))
+    show(cost(clips[0]))
 
 
 def as_filmed(frames: Iterable[Frame]) -> Shown:
@@ -180,35 +185,43 @@ def false_alarms(runs: list[Run]) -> Table:
     return table
 
 
-def cost(clips: list[Video]) -> Table:
-    """Each frame is timed straight after it is decoded, as in use."""
-    seconds: defaultdict[str, float] = defaultdict(float)
-    count = 0
-    for clip in (clip for clip in clips if clip.held_out):
-        stages = timed_stages()
+def cost(clip: Video) -> Table:
+    """A software decoder empties the caches before every frame, so both situations are timed."""
+    with VideoFile(clip.path) as frames:
+        in_memory = list(islice(frames, TIMED_FRAMES))
+    table = Table("", "From memory", "After decoding", title=f"Median CPU ms a frame, {in_memory[0].format}")
+    for stages in (our_stages, peer_stages) if find_spec("scenedetect") else (our_stages,):
         with VideoFile(clip.path) as frames:
-            for frame in (frame for frame in frames if frame.format.height == 1080):
-                picture, count = open_pixels("cpu").load(frame), count + 1
-                for name, stage in stages.items():
-                    start = time.thread_time()
-                    stage(picture)
-                    seconds[name] += time.thread_time() - start
-    table = Table("", "CPU ms a frame", title=f"Cost beyond decoding, over {count} frames of 1080p")
-    for name, total in seconds.items():
-        table.add_row(name, f"{1000 * total / count:.3f}")
+            columns = [medians_ms(stages(), feed) for feed in (in_memory, islice(frames, TIMED_FRAMES))]
+        for name in columns[0]:
+            table.add_row(name, *(f"{column[name]:.2f}" for column in columns))
     return table
 
 
-def timed_stages() -> dict[str, Callable]:
-    stages: dict[str, Callable] = {
+def medians_ms(stages: Stages, frames: Iterable[Frame]) -> dict[str, float]:
+    pixels, times_s = open_pixels("cpu"), defaultdict(list)
+    for picture in map(pixels.load, frames):
+        for name, stage in stages.items():
+            start = time.thread_time()
+            stage(picture)
+            times_s[name].append(time.thread_time() - start)
+    return {name: 1000 * median(times) for name, times in times_s.items()}
+
+
+def our_stages() -> Stages:
+    return {
         "summary and signal checks": SignalChecks(SignalSettings()).analyse,
         "shot detector": ShotDetector(ShotSettings(), OnnxRunner).analyse,
     }
-    if find_spec("scenedetect"):
-        from scenedetect import ContentDetector, FrameTimecode
 
-        peer = ContentDetector()
-        stages["PySceneDetect content, with its BGR and resize"] = lambda picture: peer.process_frame(
+
+def peer_stages() -> Stages:
+    """As PySceneDetect's own loop does it: BGR, a resize to 256 across, then the detector."""
+    from scenedetect import ContentDetector, FrameTimecode
+
+    peer = ContentDetector()
+    return {
+        "PySceneDetect content": lambda picture: peer.process_frame(
             FrameTimecode(picture.frame.index, 25.0), cv2.resize(to_bgr(picture.frame), (256, 144))
         )
-    return stages
+    }

@@ -21,6 +21,7 @@ HASH_BITS = HASH_HEIGHT * (HASH_WIDTH - 1)
 NOISE = np.float32(1.5)  # detail fainter than this, in luma levels, is not worth amplifying
 ZERO: Any = np.float32(0)  # starts a sum that stays in float32, which vectorises twice as wide
 
+# numba watches only a kernel's own file: after changing a constant here, delete cues/__pycache__.
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 routine = register_jitable(fastmath=True, error_model="numpy")  # only for kernels, so it compiles sooner
 

@@ -16,8 +16,12 @@ REACH_Y, REACH_X = 3, 5  # of the search, in half-size cells: a sixth of the pic
 SHIFTS_Y, SHIFTS_X = 2 * REACH_Y + 1, 2 * REACH_X + 1
 PATCH_WIDTH = BLOCK_WIDTH + 2  # a block and a border of one cell
 PATCH_CELLS = (BLOCK_HEIGHT + 2) * PATCH_WIDTH
-SHIFT_COST = 0.75  # in a flat area, prefer standing still
-SHIFT_HANDICAP = 0.12  # and in a busy one, a near match to a chance one far away
+LANES = SHIFTS_X * ACROSS  # a row of blocks, at every horizontal shift
+DISTANCES = np.add.outer(
+    abs(np.arange(SHIFTS_Y) - REACH_Y), abs(np.arange(LANES) // ACROSS - REACH_X)
+).ravel()
+SHIFT_COSTS = (0.75 * DISTANCES).astype(np.float32)  # in a flat area, prefer standing still
+SHIFT_HANDICAPS = (1 + 0.12 * DISTANCES).astype(np.float32)  # in a busy one, distrust a far match
 NOISE_ENERGY = 0.5 * BLOCK_CELLS
 
 # Every inner loop here runs across the blocks, which is what lets the compiler vectorise it.
@@ -37,30 +41,30 @@ def _search(new: Floats, old: Floats, shifts: Floats) -> None:
         for x in range(span):
             for block in range(ACROSS):
                 padded[y, x, block] = row[min(max(block * width + x - REACH_X, 0), HALF_WIDTH - 1)] + offset
-    windows, lanes = padded.reshape(-1), SHIFTS_X * ACROSS
-    wanted, costs = np.empty(lanes, np.float32), np.empty((SHIFTS_Y, lanes), np.float32)
+    windows = padded.reshape(-1)
+    wanted, costs = np.empty(LANES, np.float32), np.empty(SHIFTS_Y * LANES, np.float32)
     for down in range(DOWN):
-        for dy in range(SHIFTS_Y):
-            for lane in range(lanes):
-                costs[dy, lane] = SHIFT_COST * (abs(dy - REACH_Y) + abs(lane // ACROSS - REACH_X))
+        for i in range(len(costs)):
+            costs[i] = SHIFT_COSTS[i]
         for y in range(down * height, (down + 1) * height):
             for x in range(width):
-                for lane in range(lanes):
-                    wanted[lane] = new[y * HALF_WIDTH + lane % ACROSS * width + x]
+                for across in range(ACROSS):
+                    value = new[np.uint64(y * HALF_WIDTH + across * width + x)]
+                    for dx in range(SHIFTS_X):
+                        wanted[dx * ACROSS + across] = value
                 for dy in range(SHIFTS_Y):
-                    window, total = windows[((y + dy) * span + x) * ACROSS :], costs[dy]
-                    for lane in range(lanes):
-                        total[lane] += abs(wanted[lane] - window[lane])
+                    start = np.uint64(((y + dy) * span + x) * ACROSS)
+                    for lane in range(LANES):
+                        costs[dy * LANES + lane] += abs(wanted[lane] - windows[start + np.uint64(lane)])
+        for i in range(len(costs)):
+            costs[i] *= SHIFT_HANDICAPS[i]
         for across in range(ACROSS):
-            least, best_y, best_x = np.float32(1e9), 0, 0
-            for dy in range(SHIFTS_Y):
-                for dx in range(SHIFTS_X):
-                    handicap = 1 + SHIFT_HANDICAP * (abs(dy - REACH_Y) + abs(dx - REACH_X))
-                    cost = costs[dy, dx * ACROSS + across] * np.float32(handicap)
-                    if cost < least:
-                        least, best_y, best_x = cost, dy, dx
-            shifts[0, down * ACROSS + across] = 2 * (best_y - REACH_Y)
-            shifts[1, down * ACROSS + across] = 2 * (best_x - REACH_X)
+            least, best = costs[across], 0
+            for shift in range(SHIFTS_Y * SHIFTS_X):
+                if costs[shift * ACROSS + across] < least:
+                    least, best = costs[shift * ACROSS + across], shift
+            shifts[0, down * ACROSS + across] = 2 * (best // SHIFTS_X - REACH_Y)
+            shifts[1, down * ACROSS + across] = 2 * (best % SHIFTS_X - REACH_X)
 
 
 @routine
@@ -85,13 +89,8 @@ def _covariances(new: Floats, old: Floats, products: Floats) -> None:
         for block in range(BLOCKS):
             terms[0, cell, block], terms[1, cell, block] = new[at, block], old[at, block]
         for term, step in ((2, PATCH_WIDTH), (3, 1)):
-            a, b, c, d, out = (
-                new[at + step],
-                new[at - step],
-                old[at + step],
-                old[at - step],
-                terms[term, cell],
-            )
+            a, b, c, d = new[at + step], new[at - step], old[at + step], old[at - step]
+            out = terms[term, cell]
             for block in range(BLOCKS):
                 out[block] = (a[block] - b[block] + c[block] - d[block]) * np.float32(0.25)
     mean = np.empty(BLOCKS, np.float32)
