@@ -1,6 +1,7 @@
 """The configuration file. Each analysis declares its own block beside its code."""
 
 import ipaddress
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -50,15 +51,15 @@ ChannelName = Annotated[str, AfterValidator(_check_name)]
 
 class Channel(Settings):
     source: SourceSettings = Field(description="A capture card, a URL, a file or `demo`.")
-    analyses: tuple[Analysis, ...] = Field(ANALYSES, description="Which analyses run.")
-    alarm_when_keyed: bool = Field(False, description="Raise an alarm while the picture is keyed.")
+    analyses: tuple[Analysis, ...] = Field(default=ANALYSES, description="Which analyses run.")
+    alarm_when_keyed: bool = Field(default=False, description="Raise an alarm while the picture is keyed.")
     clock: ClockSettings = ClockSettings()
     shots: ShotSettings = ShotSettings()
     objects: ContentSettings = ContentSettings()
     chromakey: KeySettings = KeySettings()
     pitch: PitchSettings = PitchSettings()
     signal: SignalSettings = SignalSettings()
-    freed: FreeDSettings | None = Field(None, description="Where to send the camera's pose.")
+    freed: FreeDSettings | None = Field(default=None, description="Where to send the camera's pose.")
 
     @model_validator(mode="before")
     @classmethod
@@ -78,8 +79,9 @@ class Channel(Settings):
         if source.kind != "file":
             return source
         path = beside_config(Path(source.address), info)
-        if not path.is_file():
-            raise ValueError(f"there is no file {path}; give a file, a /dev/video device, a URL or demo")
+        if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that cannot be looked up)
+            shown = "by that name" if re.search("[:@]", source.address) else path  # it may be a mistyped URL
+            raise ValueError(f"there is no file {shown}; give a file, a /dev/video device, a URL or demo")
         return source.model_copy(update={"address": str(path)})
 
     def with_installed_detector(self, data_dir: Path) -> "Channel":
@@ -92,11 +94,20 @@ class Channel(Settings):
 
 class Config(Settings):
     channels: dict[ChannelName, Channel] = Field(min_length=1, max_length=MAX_CHANNELS)
-    listen: str = Field("127.0.0.1:8080", description="The dashboard's address. TLS unless it is loopback.")
+    listen: str = Field(
+        default="127.0.0.1:8080", description="The dashboard's address. TLS unless it is loopback."
+    )
     data_dir: ConfigPath = Field(default_factory=default_data_dir, description="Where everything is kept.")
-    device: Device = Field("auto", description="`auto` takes the GPU where it works; `cuda` insists on it.")
+    device: Device = Field(
+        default="auto", description="`auto` takes the GPU where it works; `cuda` insists on it."
+    )
     retention: RetentionSettings = RetentionSettings()
     outputs: OutputSettings = OutputSettings()
+
+    @property
+    def is_sound(self) -> bool:
+        """False for the stand-in that keeps the dashboard up while the file has a mistake."""
+        return bool(self.channels)
 
     @field_validator("listen")
     @classmethod

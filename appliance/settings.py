@@ -1,5 +1,6 @@
 """The base of every block in the configuration file."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +22,7 @@ class Settings(BaseModel):
 def beside_config(path: Path, info: ValidationInfo) -> Path:
     """A relative path starts at the configuration file's folder, wherever the service was started."""
     folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return folder / path.expanduser()
+    return folder / os.path.expanduser(path)  # noqa: PTH111 (Path's own raises for an unknown user)
 
 
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]

@@ -40,6 +40,7 @@ class Ranged(Protocol):
 
 
 Event = TypeVar("Event", bound=Ranged, covariant=True)
+Given = TypeVar("Given", bound=Ranged)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Stamps:
     def add(self, stamp: Stamp) -> None:
         self._recent.append(stamp)
 
-    def time(self, event: Event) -> Timed[Event]:
+    def time(self, event: Given) -> Timed[Given]:
         key = type(event), getattr(event, "kind", "")
         known = self._open.pop(key, None)
         start = known.start if known and known.event.first == event.first else self._at(event.first)

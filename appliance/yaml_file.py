@@ -73,7 +73,7 @@ def _load(data: bytes, path: Path) -> tuple[Any, dict[Keys, int]]:
         root = loader.get_single_node()
         if root is None:
             raise UserError(f"{path}: holds no settings; see the example in the manual")
-        lines = {(): root.start_mark.line + 1}
+        lines: dict[Keys, int] = {(): root.start_mark.line + 1}
         for count, (keys, line) in enumerate(_walk(root, ())):
             if count > MAX_VALUES:
                 raise _mistake_at(root, f"there are more than {MAX_VALUES} values")
@@ -106,7 +106,7 @@ def _walk(node: yaml.Node, keys: Keys) -> Iterator[tuple[Keys, int]]:
         yield from _walk(value, (*keys, name))
 
 
-def _mistake_at(node: yaml.Node | yaml.Event, problem: str) -> yaml.MarkedYAMLError:
+def _mistake_at(node: Any, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
@@ -114,6 +114,8 @@ def _describe_syntax(error: yaml.MarkedYAMLError, data: bytes) -> str:
     text = f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
     if type(error) is yaml.MarkedYAMLError:
         return text
+    if "undefined alias" in text:  # its name may be a password
+        return f"{text.partition(':')[0]}: an alias has no anchor; put a value that starts with * in quotes"
     if "'\\t'" in text:
         return f"{text}; use spaces, not tabs"
     if "\N{NO-BREAK SPACE}".encode() in data:

@@ -33,7 +33,15 @@ def create(folder, on_jetson):
 
 
 def pip_install(folder, *requirements):
-    command = [folder / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    command = [
+        folder / "bin/python",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "--disable-pip-version-check",
+    ]
     return (
         subprocess.run([*command, *requirements], stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode == 0
     )
@@ -45,7 +53,7 @@ def prepare(folder, extras):
     stamp = folder / "feedscope-setup.json"
     before = json.loads(stamp.read_text()) if stamp.exists() else {}
     wanted = {
-        "place": str(folder),
+        "home": [str(folder), "{}.{}".format(*sys.version_info)],  # a venv survives a change of neither
         "checkout": str(CHECKOUT),
         "project": hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes()).hexdigest(),
         "extras": sorted({*extras, *before.get("extras", ())}),
@@ -54,7 +62,7 @@ def prepare(folder, extras):
     if usable and wanted == before:
         return
     print(f"Setting up {folder}. This takes a minute or two, once.", file=sys.stderr)
-    if not usable or before.get("place", wanted["place"]) != wanted["place"]:
+    if not usable or before.get("home", wanted["home"]) != wanted["home"]:
         if folder.exists() and any(folder.iterdir()) and not (folder / "pyvenv.cfg").exists():
             sys.exit(f"feedscope: {folder} is not a virtual environment; move it, or set FEEDSCOPE_VENV")
         create(folder, on_jetson=bool(release))

@@ -63,6 +63,8 @@ def test_a_block_whose_lines_are_all_commented_out_takes_its_defaults():
             "line 6: channels.a.analyses.1",
         ),
         ("channels:\n  a:\n    source:", "line 3: channels.a.source: has no address"),
+        ("channels: {a: ~nobody-here/clip.mp4}", "there is no file"),
+        ("channels: {a: " + "x" * 300 + "}", "there is no file"),
         ("channels:\n  - name: a", "line 1: channels: should be a block of indented"),
         ("device:\N{NO-BREAK SPACE}cpu\nchannels: {a: demo}", "no-break spaces"),
         ("channels:\n\ta: demo", "use spaces, not tabs"),
@@ -90,7 +92,15 @@ def test_aliases_cannot_blow_up():
 
 
 @pytest.mark.parametrize(
-    "source", ["rtps://me:MARKER@host/", "'rtsp://me:MARKER@host", "[rtsp://me:MARKER@host]"]
+    "source",
+    [
+        "rtps://me:MARKER@host/",
+        "'rtsp://me:MARKER@host",
+        "[rtsp://me:MARKER@host]",
+        "rtsp:/me:MARKER@host",
+        "' rtsp://me:MARKER@host'",
+        "*MARKER",
+    ],
 )
 def test_a_mistake_never_shows_a_password(source):
     with pytest.raises(UserError) as raised:

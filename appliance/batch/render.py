@@ -81,14 +81,13 @@ class Renderer:
             draw(bgr, update, self._settings, self._artwork.graphics, self._artwork.logos)
             return
         lines = [np.int32(np.array(line) * (1 << SUBPIXEL_BITS)) for line in outline(update, self._settings)]
-        cv2.polylines(
-            bgr, lines, False, OUTLINE_BGR, 1 + len(bgr) // 1000, cv2.LINE_AA, SUBPIXEL_BITS
-        )
+        cv2.polylines(bgr, lines, False, OUTLINE_BGR, 1 + len(bgr) // 1000, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
 @contextmanager
-def rendering(path: Path, settings: PitchSettings, artwork: Artwork | None) -> Iterator[Renderer]:
+def rendering(path: Path, settings: PitchSettings, graphics: Path | None) -> Iterator[Renderer]:
     """The file takes its name only once it is whole."""
+    artwork = Artwork.read(graphics) if graphics else None
     draft = path.with_name(f"unfinished-{path.name}")
     try:
         with ExitStack() as stack:

@@ -11,7 +11,7 @@ RANGES_SHOWN = 5
 
 def summarise(report: dict[str, Any], path: Path) -> str:
     rate = float(Fraction(report["rate"]))
-    damage = f", {report['broken_frames']} more damaged" if report["broken_frames"] else ""
+    damage = f" ({report['broken_frames']} damaged or lost)" if report["broken_frames"] else ""
     heading = (
         f"{report['file']}: {_count(report['frames'], 'frame')}{damage}, {report['width']}x{report['height']}"
     )

@@ -2,15 +2,18 @@
 
 import json
 import logging
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
+from appliance.batch.render import rendering
 from appliance.batch.summary import summarise
 from appliance.batch.task import Task
 from appliance.config import Device
+from appliance.frame import Frame
 from appliance.outputs.exports.formats import export
 from appliance.paths import plan_cache, write_output
+from appliance.pipeline import Result
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.interface import Pixels
 from appliance.report import OnProgress, Report, analyse_file
@@ -27,21 +30,38 @@ def _back_ends(device: Device, data_dir: Path) -> tuple[Pixels, Engines]:
     return pixels, engines
 
 
+class _Damaged(Exception):
+    """Decoding on several threads conceals damage differently from run to run."""
+
+
 def work(task: Task, on_progress: OnProgress, threads: int) -> str:
     """Returns the summary for people to read."""
-    pixels, engines = _back_ends(task.device, task.data_dir)
-    with ExitStack() as stack:
-        hooks = {}
-        if task.render:
-            from appliance.batch.render import Artwork, rendering
-
-            artwork = Artwork.read(task.graphics) if task.graphics else None
-            hooks["on_frame"] = stack.enter_context(rendering(task.render, task.channel.pitch, artwork)).write
-        report = analyse_file(
-            task.path, task.channel, pixels, engines.open, on_progress, threads=threads, **hooks
-        )
+    try:
+        report = _analyse(task, on_progress, threads)
+    except _Damaged:
+        report = _analyse(task, on_progress, threads=1)
     _write(task, report)
     return summarise(report.data, task.report_path)
+
+
+def _analyse(task: Task, on_progress: OnProgress, threads: int) -> Report:
+    pixels, engines = _back_ends(task.device, task.data_dir)
+    with (
+        rendering(task.render, task.channel.pitch, task.graphics)
+        if task.render
+        else nullcontext() as renderer
+    ):
+
+        def on_frame(frame: Frame, result: Result) -> None:
+            if frame.broken and threads > 1:
+                raise _Damaged
+            if renderer:
+                renderer.write(frame, result)
+
+        report = analyse_file(task.path, task.channel, pixels, engines.open, on_progress, on_frame, threads)
+        if report.data["broken_frames"] and threads > 1:
+            raise _Damaged
+    return report
 
 
 def _write(task: Task, report: Report) -> None:

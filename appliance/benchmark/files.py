@@ -10,7 +10,7 @@ from pathlib import Path
 
 from appliance.benchmark.footage import FRAMES, HD, STANDARDS, Footage
 from appliance.benchmark.papers import papers_pipeline_s
-from appliance.benchmark.timing import FEEDSCOPE, best_s, command, show
+from appliance.benchmark.timing import FEEDSCOPE, Work, best_s, command, show
 from appliance.capture.files import VideoFile
 from appliance.config import DEMO_CONFIG
 from appliance.pixels.backend import open_pixels
@@ -29,7 +29,11 @@ def benchmark(footage: Footage) -> None:
     inputs[f"{HD.name} UYVY"] = footage.uyvy(HD)
     costs_ms = {}
     for name, path in inputs.items():
-        works = [partial(_decode, path), partial(analyse, path, SHOT_LOG), partial(analyse, path, EVERYTHING)]
+        works: list[Work] = [
+            partial(_decode, path),
+            partial(analyse, path, SHOT_LOG),
+            partial(analyse, path, EVERYTHING),
+        ]
         costs_ms[name] = [1000 * spent_s / _count(path) for spent_s in best_s(works)]
     rows = (
         (name, f"{decode:.2f}", f"{log:.2f}", f"{log / decode:.2f}x", f"{everything:.2f}")
@@ -38,7 +42,7 @@ def benchmark(footage: Footage) -> None:
     headings = ("Input", "Decoding", "Shots, signal", "Over decoding", "Everything")
     show("Files: CPU ms per frame, decoding included, start-up aside", headings, rows)
 
-    comparisons = []
+    comparisons: list[tuple[str, float, float]] = []
     for name, path in list(inputs.items())[-3::2]:
         comparisons += _against_pyscenedetect(name, path, partial(analyse, path, SHOT_LOG))
     path = footage.h264(HD)

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from appliance.chromakey.cards import network_path
 from appliance.chromakey.methods import recipe
 from appliance.chromakey.settings import KeySettings
 from appliance.pixels.reference import ReferencePixels
-from engines.runner import OpenRunner
+from engines.runner import OpenRunner, Runner
 
 WARM_FRAMES, TIMED_FRAMES = 4, 8
 
@@ -22,7 +23,8 @@ def papers_pipeline_s(path: Path, open_runner: OpenRunner) -> float:
     with VideoFile(path) as video:
         pictures = map(pixels.load, video)
         previous = next(pictures)
-        classifier, methods = fit_classifier(previous.frame), []
+        classifier = fit_classifier(previous.frame)
+        methods: list[tuple[Callable, deque, Runner]] = []
         for settings in (KeySettings(method="paper"), KeySettings(method="paper-noise")):
             steps, network = recipe(settings, previous.frame.format.rate), network_path(settings)
             assert network

@@ -77,10 +77,10 @@ def _build(source: SourceSettings) -> Any:
     if scheme == "decklink":
         head = f"decklinkvideosrc mode=auto device-number={int(source.address.partition('://')[2])}"
     elif scheme == "srt":
-        # On a Jetson, decodebin picks the hardware decoder, whose pictures only nvvidconv can fetch.
-        head = "srtsrc name=srt ! decodebin" + (
-            " ! nvvidconv" if Gst.ElementFactory.find("nvvidconv") else ""
-        )
+        # Only a transport stream's video reaches decodebin, which would follow a playlist to local files.
+        head = "srtsrc name=srt ! tsdemux ! video/x-h264;video/x-h265;video/mpeg ! decodebin"
+        if Gst.ElementFactory.find("nvvidconv"):  # a Jetson's hardware decoder gives its pictures to no other
+            head += " ! nvvidconv"
     try:
         pipeline = Gst.parse_launch_full(f"{head} ! {SINK}", None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:

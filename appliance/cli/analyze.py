@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.main import complain
-from appliance.cli.options import config_option, data_dir_option, out_option
+from appliance.cli.options import config_option, data_dir_override_option, out_option
 from appliance.errors import UserError
 from appliance.outputs.exports.formats import FORMATS
 
@@ -35,7 +35,7 @@ FilePath = click.Path(dir_okay=False, path_type=Path)
 @click.option("--graphics", type=FilePath, help="A YAML list of graphics.  [default: the tracked markings]")
 @config_option
 @click.option("--channel", "name", help="Whose settings to take from --config.  [default: the first]")
-@data_dir_option
+@data_dir_override_option
 def command(
     inputs: tuple[Path, ...],
     only: str | None,
@@ -45,22 +45,22 @@ def command(
     graphics: Path | None,
     config_path: Path | None,
     name: str | None,
-    data_dir: Path,
+    data_dir: Path | None,
 ) -> None:
     """Analyse videos and still images, and write a JSON report for each."""
     from appliance.batch.task import Task
 
     config, channel = _settings(config_path, name, only)
-    data_dir = config.data_dir if "data_dir" in config.model_fields_set else data_dir
+    data_dir = data_dir or config.data_dir
     _check_request(inputs, channel, exports, render, graphics)
     _check_writable(out_dir)
     channel = channel.with_installed_detector(data_dir)
     tasks = [
         Task(path, out_dir, channel, config.device, data_dir, exports, render, graphics) for path in inputs
     ]
-    distinct = _refuse_clashes(tasks)
+    distinct, clashes = _without_clashes(tasks)
     done = _run(distinct)
-    sys.exit(0 if done == len({path.resolve() for path in inputs}) else 1)
+    sys.exit(1 if clashes or done < len(distinct) else 0)
 
 
 def _settings(config_path: Path | None, name: str | None, only: str | None) -> tuple["Config", "Channel"]:
@@ -96,7 +96,7 @@ def _check_request(
         raise UserError("--render needs the pitch; add pitch to --only")
     if len(inputs) > 1:
         raise UserError("--render writes one video; give one INPUT")
-    if render.resolve() == inputs[0].resolve():
+    if os.path.realpath(render) == os.path.realpath(inputs[0]):
         raise UserError(f"--render would overwrite {inputs[0]}; choose another name")
     _check_writable(render.parent)
 
@@ -111,13 +111,16 @@ def _check_writable(folder: Path) -> None:
         raise UserError(f"cannot write to {folder}; choose another folder")
 
 
-def _refuse_clashes(tasks: list["Task"]) -> list["Task"]:
+def _without_clashes(tasks: list["Task"]) -> tuple[list["Task"], int]:
+    """One task for each report, and how many others were refused."""
     by_report: dict[Path, Task] = {}
+    clashes = 0
     for task in tasks:
         earlier = by_report.setdefault(task.report_path, task)
-        if earlier.path.resolve() != task.path.resolve():
+        if os.path.realpath(earlier.path) != os.path.realpath(task.path):
             complain(f"{task.path}: its report would overwrite that of {earlier.path}; give it another --out")
-    return list(by_report.values())
+            clashes += 1
+    return list(by_report.values()), clashes
 
 
 def _run(tasks: list["Task"]) -> int:

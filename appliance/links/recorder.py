@@ -7,13 +7,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from appliance.errors import UserError
 from appliance.store.database import Database
-from appliance.store.writer import Write
+from appliance.store.writer import Ticket, Write
 
 MAX_WAITING_WRITES = 20_000
 BATCH_WRITES = 200
@@ -57,9 +58,9 @@ class RecorderAddress:
             raise RecorderUnavailable("the recorder is restarting; try again in a moment") from None
 
 
-def exchange(connection: Connection, writes: Sequence[Write]) -> list[Any]:
+def exchange(connection: Connection, writes: Sequence[Write], ticket: Ticket | None = None) -> list[Any]:
     try:
-        connection.send(writes)
+        connection.send((writes, ticket))
         reply = connection.recv() if connection.poll(REPLY_TIMEOUT_S) else "the recorder does not answer"
     except (OSError, EOFError):
         reply = "the recorder is restarting"
@@ -69,12 +70,14 @@ def exchange(connection: Connection, writes: Sequence[Write]) -> list[Any]:
 
 
 class Outbox:
-    """Sends writes in order from a thread, again until confirmed, so they must be safe to repeat."""
+    """Sends writes in order from a thread, each batch again until it is confirmed."""
 
     def __init__(self, address: RecorderAddress) -> None:
         self._address = address
         self._waiting: deque[Write] = deque()
         self._changed = threading.Condition()
+        self._batch: list[Write] = []
+        self._ticket: Ticket = secrets.token_hex(8), 0
         self._overflowed = False
         threading.Thread(target=self._send_for_ever, name="outbox", daemon=True).start()
 
@@ -115,10 +118,11 @@ class Outbox:
     def _send_batch(self, connection: Connection) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
-            batch = [self._waiting[place] for place in range(min(BATCH_WRITES, len(self._waiting)))]
-        exchange(connection, batch)
+            self._batch = self._batch or list(islice(self._waiting, BATCH_WRITES))
+        exchange(connection, self._batch, self._ticket)
         with self._changed:
-            for _ in batch:
+            for _ in self._batch:
                 self._waiting.popleft()
+            self._batch, self._ticket = [], (self._ticket[0], self._ticket[1] + 1)
             self._overflowed &= bool(self._waiting)
             self._changed.notify_all()

@@ -111,7 +111,6 @@ class LiveAnalysis:
 
     def close(self) -> None:
         self._interrupt()
-        self._alarms.clear_all()
 
     def _next_delivery(self) -> tuple[Delivery | None, bytearray]:
         if self._sequence == self._frames.newest:

@@ -5,7 +5,7 @@ from collections import deque
 
 from appliance.chromakey.results import Span
 from appliance.conditions import Condition
-from appliance.frame import Frame
+from appliance.frame import Frame, VideoFormat
 from appliance.links.channel import Status
 from appliance.links.recorder import Outbox
 from appliance.pipeline import FormatChange
@@ -32,11 +32,7 @@ class ChannelAlarms:
         self._format_news: str | None = None
         self._counts: deque[tuple[float, int, int]] = deque()
         self._frame: Frame | None = None
-        self.clear_all()
-
-    def clear_all(self) -> None:
-        """An alarm that nobody is watching any more would stand for ever."""
-        self._outbox.post(alarms.clear, self._channel, list(alarms.SEVERITIES), time.time())
+        outbox.post(alarms.clear, channel, [*FAULT_MESSAGES, "keyed"], time.time())  # a killed analysis's
 
     def note_events(self, events: list[Timed], frame: Frame | None = None) -> None:
         """Picture faults and keyed spans come with their analyser's own hold time and hysteresis."""
@@ -44,7 +40,7 @@ class ChannelAlarms:
         for timed in events:
             event = timed.event
             if isinstance(event, FormatChange):
-                self._format_news = f"The format changed from {event.before} to {event.after}"
+                self._format_news = _describe_change(event.before, event.after)
             elif isinstance(event, Fault):
                 self._follow(timed, event.kind, FAULT_MESSAGES[event.kind])
             elif isinstance(event, Span) and self._when_keyed:
@@ -79,3 +75,14 @@ class ChannelAlarms:
 
     def _picture(self) -> bytes | None:
         return to_jpeg(self._frame, EVIDENCE_WIDTH_PX) if self._frame else None
+
+
+def _describe_change(before: VideoFormat, after: VideoFormat) -> str:
+    if str(before) != str(after):
+        return f"The format changed from {before} to {after}"
+    changes = (
+        f"{name.replace('_', ' ')} from {was} to {getattr(after, name)}"
+        for name, was in vars(before).items()
+        if was != getattr(after, name)
+    )
+    return f"The format changed: {', '.join(changes)}"

@@ -25,7 +25,6 @@ class Housekeeping:
         self._heat = Condition(self._post, alarms.BOX, "temperature", hold_s=10, release_s=30)
         self._ticked_s = self._hour_s = now_s
         self._post(_close_other_channels, list(config.channels))
-        self._post(_adopt_alarms, [self._disk, self._heat])
 
     def tick(self, now_s: float) -> None:
         if now_s - self._ticked_s < 1:
@@ -37,10 +36,9 @@ class Housekeeping:
         self._watch_disk(now_s)
         self._watch_heat(now_s)
         kept_hours = retention.PROTECTED_HOURS if self._disk.raised else 24 * self._config.retention.days
-        routine: list[Write] = [
-            (alarms.count_down_mutes, (elapsed_s,), {}),
-            (retention.forget_oldest, (kept_hours,), {}),
-        ]
+        routine: list[Write] = [(alarms.count_down_mutes, (elapsed_s,), {})]
+        if self._config.is_sound:  # or nobody knows how much should be kept
+            routine.append((retention.forget_oldest, (kept_hours,), {}))
         if isinstance(self._writer.commit([*self._waiting, *routine]), list):
             self._waiting.clear()
         if self._disk.raised:
@@ -63,13 +61,6 @@ class Housekeeping:
         self._heat.update(
             now_s, f"{zone} is at {hottest_c:.0f} °C; check the fan and the rack" if hot else None
         )
-
-
-def _adopt_alarms(database: Database, conditions: list[Condition]) -> None:
-    """Alarms that stood when the recorder last stopped still need clearing when their cause goes."""
-    standing = {(alarm["channel"], alarm["kind"]) for alarm in alarms.active(database)}
-    for condition in conditions:
-        condition.raised |= (condition.channel, condition.kind) in standing
 
 
 def _close_other_channels(database: Database, channels: Collection[str]) -> None:

@@ -19,7 +19,8 @@ TICK_S = 0.1
 def main(life: Life, config: Config, address: RecorderAddress) -> None:
     writer = Writer(config.data_dir)
     housekeeping = Housekeeping(config, writer, time.monotonic())
-    start_couriers(config.outputs, config.data_dir, writer)
+    if config.is_sound:  # or the receivers would be forgotten, with what they have yet to be told
+        start_couriers(config.outputs, config.data_dir, writer)
     listener = Listener(address.socket, "AF_UNIX", backlog=64)
     threading.Thread(target=_accept_for_ever, args=(listener, address.key, writer), daemon=True).start()
     life.catch_stop()
@@ -40,4 +41,4 @@ def _serve(connection: Connection, key: bytes, writer: Writer) -> None:
         deliver_challenge(connection, key)
         answer_challenge(connection, key)
         while True:
-            connection.send(writer.commit(connection.recv()))
+            connection.send(writer.commit(*connection.recv()))

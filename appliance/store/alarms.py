@@ -62,6 +62,9 @@ def acknowledge(database: Database, alarm_id: int, at: float, user: str) -> dict
         "UPDATE alarms SET acknowledged_at = ?, acknowledged_by = ? WHERE id = ? AND acknowledged_at IS NULL",
         (at, user, alarm_id),
     )
+    alarm = fetch(database, alarm_id)
+    if alarm["kind"] == "database" and alarm["cleared_at"] is None:  # it has no cause that could go away
+        clear(database, BOX, ["database"], at)
     return fetch(database, alarm_id)
 
 

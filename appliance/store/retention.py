@@ -19,9 +19,11 @@ PROTECTED_HOURS = 24  # however full the disk is
 
 
 class RetentionSettings(Settings):
-    days: int = Field(30, ge=1, le=3650, description="History is kept for this many days of running.")
+    days: int = Field(default=30, ge=1, le=3650, description="History is kept for this many days of running.")
     min_free_mb: int = Field(
-        500, ge=1, description="With less free space than this, an alarm rises and the oldest history goes."
+        default=500,
+        ge=1,
+        description="With less free space than this, an alarm rises and the oldest history goes.",
     )
 
 

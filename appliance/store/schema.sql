@@ -117,6 +117,13 @@ CREATE TABLE documents (
     PRIMARY KEY (kind, name)
 );
 
+-- The last batch of writes from each process, so that one sent twice is applied once.
+CREATE TABLE senders (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    batch INTEGER NOT NULL
+);
+
 -- The newest id of each table after every hour of running. Retention counts these, not the clock.
 CREATE TABLE hours (
     id INTEGER PRIMARY KEY,

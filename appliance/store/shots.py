@@ -23,7 +23,7 @@ def record(database: Database, channel: str, run: str, timed: Timed[Shot]) -> No
     row = row or _add(database, channel, key, timed)
     if not row["open"]:
         return
-    labels = Counter(shot.labels) | Counter(json.loads(row["labels"]) if row["merged"] else {})
+    labels = Counter(shot.labels) | Counter[str](json.loads(row["labels"]) if row["merged"] else {})
     changes: dict[str, Any] = {"open": shot.last is None, "labels": json.dumps(dict(labels.most_common()))}
     if timed.end.index > row["first_frame"]:
         changes |= _end_of(timed)
@@ -78,7 +78,9 @@ def update(database: Database, row: Row, changes: dict[str, Any]) -> None:
 
 def _index_words(database: Database, shot_id: int) -> Row:
     row = fetch(database, shot_id)
-    database.execute("REPLACE INTO shot_words (rowid, words) VALUES (?, ?)", (shot_id, shot_words.of(dict(row))))
+    database.execute(
+        "REPLACE INTO shot_words (rowid, words) VALUES (?, ?)", (shot_id, shot_words.of(dict(row)))
+    )
     return row
 
 

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from appliance.store import alarms
 from appliance.store.database import Database, is_damage, open_for_writing, set_aside
 
 RESERVE_BYTES = 8 << 20  # given up when the disk fills, so that the alarm and the deletions can be written
+REMEMBERED_BATCHES = 1000
 
 Write = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+Ticket = tuple[str, int]  # a sender, and the number of its batch
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +30,7 @@ class Writer:
         self._data_dir, self._reserve = data_dir, data_dir / "reserve"
         self._lock = threading.Lock()
         self._trouble = ""
+        self._standing: list[dict[str, Any]] = []  # alarms to carry over if the database is replaced
         try:
             self._database = open_for_writing(data_dir)
         except sqlite3.DatabaseError as error:
@@ -35,16 +39,18 @@ class Writer:
                 raise UserError(f"cannot open the database in {data_dir}: {error}; check the disk") from None
             self._start_afresh(error)
 
-    def commit(self, writes: Sequence[Write]) -> list[Any] | str:
+    def commit(self, writes: Sequence[Write], ticket: Ticket | None = None) -> list[Any] | str:
         """Each function's result or exception, once on disk; or else why nothing could be saved."""
         with self._lock:
             try:
                 with self._database:
                     self._database.execute("BEGIN IMMEDIATE")
-                    outcomes = [_attempt(self._database, write) for write in writes]
+                    fresh = ticket is None or _take_ticket(self._database, ticket)
+                    outcomes = [_attempt(self._database, write) for write in writes] if fresh else []
+                    standing = alarms.active(self._database)
             except sqlite3.DatabaseError as error:
                 return self._recover(error)
-            self._trouble = ""
+            self._trouble, self._standing = "", standing
             return outcomes
 
     def keep_reserve(self) -> None:
@@ -79,6 +85,17 @@ class Writer:
             f"The database was damaged ({error}). A new one has been started; the old one is in {folder}"
         )
         alarms.raise_alarm(self._database, alarms.BOX, "database", time.time(), message)
+        for alarm in self._standing:
+            alarms.raise_alarm(self._database, *itemgetter("channel", "kind", "raised_at", "message")(alarm))
+
+
+def _take_ticket(database: Database, ticket: Ticket) -> bool:
+    """False for a batch that was committed, but whose sender never got the reply."""
+    if database.execute("SELECT 1 FROM senders WHERE name = ? AND batch = ?", ticket).fetchone():
+        return False
+    added = database.execute("REPLACE INTO senders (name, batch) VALUES (?, ?)", ticket)
+    database.execute("DELETE FROM senders WHERE id <= ? - ?", (added.lastrowid, REMEMBERED_BATCHES))
+    return True
 
 
 def _attempt(database: Database, write: Write) -> Any:

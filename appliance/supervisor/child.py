@@ -59,7 +59,7 @@ class Child:
             self._beat_s, self.ever_ready, self.failure = now_s, True, None
             self._ready_s = now_s if self._ready_s is None else self._ready_s
         elif now_s - self._beat_s > (self.spec.start_limit_s if self._ready_s is None else STALL_S):
-            self._stalled = True
+            self._stalled, self.failure = True, f"{self.spec.name} stalled"  # a driver may keep it from dying
             self._signal_group(signal.SIGKILL)
 
     def status(self, now_s: float) -> ProcessStatus:

@@ -54,7 +54,6 @@ class Supervisor:
         """Until SIGTERM or SIGINT. SIGHUP loads the configuration again."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda number, _: self._signals.add(number))
-        self._outbox.post(alarms.clear, alarms.BOX, ["process", "database"], time.time())
         ready = False
         try:
             self._reload(load_config)

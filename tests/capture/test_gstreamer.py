@@ -85,8 +85,9 @@ def test_an_srt_sender_that_stops_and_returns():
 
     def sender(size):
         return playing(
+            "audiotestsrc is-live=true ! opusenc ! mux.sink_100 "
             f"videotestsrc is-live=true ! video/x-raw,width={size},height={size},framerate=25/1 ! "
-            "openh264enc gop-size=10 ! h264parse ! mpegtsmux alignment=7 ! "
+            "openh264enc gop-size=10 ! h264parse ! mux.sink_101 mpegtsmux name=mux alignment=7 ! "
             f'srtsink uri="{url}&mode=listener" wait-for-connection=false'
         )
 

@@ -1,7 +1,9 @@
 """`feedscope analyze` on the demo programme, against its truth."""
 
 import json
+import os
 import shutil
+from functools import partial
 
 import cv2
 import numpy as np
@@ -121,6 +123,19 @@ def test_a_still_locks_and_is_not_judged(folder, run):
 def test_a_report_does_not_depend_on_what_was_analysed_before(folder, run):
     first, again = ((folder / f"out/{name}.mp4.json").read_text() for name in ("short", "again [1]"))
     assert first.replace("short", "again [1]") == again
+
+
+def test_a_damaged_file_gives_the_same_report_on_any_number_of_cores(folder):
+    data = bytearray(film(folder / "damaged.ts", range(80, 130)).read_bytes())
+    for place in range(len(data) // 3, len(data), 188 * 40):
+        data[place // 188 * 188 + 60 : place // 188 * 188 + 100] = bytes(range(40))
+    (folder / "damaged.ts").write_bytes(data)
+    reports = []
+    for cores in ({min(os.sched_getaffinity(0))}, os.sched_getaffinity(0)):
+        pin = partial(os.sched_setaffinity, 0, cores)
+        assert "damaged or lost" in feedscope("analyze", "damaged.ts", cwd=folder, preexec_fn=pin).stdout
+        reports.append((folder / "damaged.ts.json").read_text())
+    assert reports[0] == reports[1]
 
 
 def test_render_burns_in_graphics_and_only_leaves_analyses_out(folder):

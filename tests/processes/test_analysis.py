@@ -107,6 +107,17 @@ def test_an_hour_without_a_source_is_one_alarm(rig):
     assert [notice["event"] for notice in alarms.notices_after(rig.database, 0)] == ["raised"]
 
 
+def test_a_restart_of_the_analysis_is_no_all_clear(rig):
+    rig.wait(10, "unplugged")
+    rig.analysis.close()
+    rig.restart_analysis()
+    rig.wait(10, "unplugged")
+    assert len(alarms.notices_after(rig.database, 0)) == 1
+    rig.restart_analysis()
+    rig.play(range(80))
+    assert rig.standing == []
+
+
 def test_a_flickering_signal_is_one_alarm(rig):
     for _ in range(5):
         rig.play(range(10))

@@ -45,9 +45,12 @@ def test_damage_found_while_running_starts_a_new_database(database, tmp_path):
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
     writer = Writer(tmp_path)
+    writer.commit([write(alarms.raise_alarm, "main", "no_signal", 1, "unplugged")])
     assert "cannot be written" in writer.commit([write(log, 0, 9)])
     writer.commit([write(log, 0, 9)])
-    assert (standing(tmp_path), ranges(open_for_reading(tmp_path))) == (["database"], [(0, 9)])
+    assert (standing(tmp_path), ranges(open_for_reading(tmp_path))) == (["database", "no_signal"], [(0, 9)])
+    writer.commit([write(alarms.acknowledge, 1, 2, "desk")])
+    assert standing(tmp_path) == ["no_signal"]
 
 
 def test_one_failing_write_is_undone_alone(tmp_path):
@@ -95,9 +98,9 @@ def test_the_log_of_messages_is_capped(database, monkeypatch):
 class Box:
     """A recorder's housekeeping on a clock of the test's own, with one shot logged each hour."""
 
-    def __init__(self, data_dir, days):
+    def __init__(self, data_dir, days, **changes):
         settings = retention.RetentionSettings(days=days, min_free_mb=1)
-        config = DEMO_CONFIG.model_copy(update={"data_dir": data_dir, "retention": settings})
+        config = DEMO_CONFIG.model_copy(update={"data_dir": data_dir, "retention": settings} | changes)
         self.writer, self.now_s, self.logged = Writer(data_dir), 0, 0
         self.housekeeping = Housekeeping(config, self.writer, 0)
 
@@ -162,3 +165,18 @@ def test_what_a_removed_channel_left_open_is_closed(tmp_path):
     alarms.raise_alarm(database, "gone", "black", 1, "black")
     Box(tmp_path, days=1).wait(1)
     assert standing(tmp_path) == [] and not database.execute("SELECT open FROM shots").fetchone()[0]
+
+
+def test_a_batch_sent_again_to_a_new_recorder_is_applied_once(tmp_path):
+    batch = [write(alarms.clear, "", ["disk"], 2), write(alarms.raise_alarm, "", "disk", 1, "low")]
+    for _ in range(2):
+        Writer(tmp_path).commit(batch, ("sender", 0))
+    assert standing(tmp_path) == ["disk"]
+    Writer(tmp_path).commit(batch[:1], ("sender", 1))
+    assert standing(tmp_path) == []
+
+
+def test_nothing_is_deleted_while_the_configuration_has_a_mistake(tmp_path):
+    box = Box(tmp_path, days=1, channels={})
+    box.run(hours=30)
+    assert len(ranges(open_for_reading(tmp_path))) == 30
