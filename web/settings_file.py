@@ -120,7 +120,7 @@ class SettingsFile:
 def _leaves(value: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
     if len(keys) > MAX_DEPTH:
         raise UserError(f"settings are nested at most {MAX_DEPTH} deep")
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or (keys and not value):  # an empty block replaces a value too
         yield keys, value
         return
     for key, inner in value.items():

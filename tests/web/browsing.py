@@ -20,7 +20,7 @@ def chromium():
         browser.close()
 
 
-def new_window(browser, service, errors, width=1100, height=720, log_in=True):
+def new_window(browser, service, errors, width=1000, height=700, log_in=True):
     """Whatever any of its tabs reports on the console is added to `errors`."""
     window = browser.new_context(base_url=service.url, viewport={"width": width, "height": height})
     window.set_default_timeout(PATIENCE_MS)
@@ -47,12 +47,15 @@ def submit_dialog(page, **fields):
     expect(dialog).to_have_count(0)
 
 
-def throttle(page, bits_per_s):
+@contextmanager
+def throttled(page, bits_per_s):
     link = page.context.new_cdp_session(page)
     link.send("Network.enable")
     rate = bits_per_s / 8
     conditions = {"offline": False, "latency": 20, "downloadThroughput": rate, "uploadThroughput": rate}
     link.send("Network.emulateNetworkConditions", conditions)
+    yield
+    link.detach()
 
 
 def live_tile(page, name):

@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +17,7 @@ from appliance.capture.demo.programme import Programme
 from appliance.capture.writer import VideoWriter
 from tests.service import Service
 from tests.web import big_log
-from tests.web.browsing import chromium, live_tile, new_window, throttle
+from tests.web.browsing import chromium, live_tile, new_window, throttled
 
 SECONDS = 15
 VIEWERS = 20
@@ -88,12 +88,11 @@ def counting(service, title):
 def in_chromium(service, title, bits_per_s=None):
     with chromium() as browser, new_window(browser, service, [], 1440, 900) as window:
         page = window.new_page()
-        if bits_per_s:
-            throttle(page, bits_per_s)
-        page.goto("/#/channel/main")
-        live_tile(page, "main")
-        page.wait_for_timeout(2000)
-        drawn_at, captured_at, widths = np.array(page.evaluate(WATCH, SECONDS)).T
+        with throttled(page, bits_per_s) if bits_per_s else nullcontext():
+            page.goto("/#/channel/main")
+            live_tile(page, "main")
+            page.wait_for_timeout(2000)
+            drawn_at, captured_at, widths = np.array(page.evaluate(WATCH, SECONDS)).T
     median, high = 1000 * np.percentile(drawn_at - captured_at, (50, 99))
     oldest = 1000 * max(drawn_at[1:] - captured_at[:-1])
     print(f"{title}: {len(widths) / SECONDS:.1f} pictures/s, {np.median(widths):.0f} px wide, drawn after")

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -17,11 +17,11 @@ from playwright.sync_api import expect
 
 from appliance.capture.demo.programme import Programme
 from appliance.capture.writer import VideoWriter
-from appliance.pixels.colour import from_bgr
+from appliance.pixels.colour import from_bgr, to_bgr
 from appliance.pixels.samples import frame_of
 from tests.service import SMALL_DEMO
 from tests.web.bench import SECRET
-from tests.web.browsing import button, chromium, live_tile, new_window, panel, submit_dialog, throttle, until
+from tests.web.browsing import button, chromium, live_tile, new_window, panel, submit_dialog, throttled, until
 
 PROGRAMME = Programme(640, 360)
 BITS = 5
@@ -51,12 +51,12 @@ READ_BURNT_IN_NUMBER = f"""canvas => {{
 
 @pytest.fixture(scope="module")
 def numbered(tmp_path_factory):
-    """Detail that makes a large JPEG, under each frame's number as black and white blocks."""
+    """The demo's centre circle, under each frame's number as black and white blocks."""
     path = tmp_path_factory.mktemp("numbered") / "numbered.mp4"
-    bgr = cv2.resize(np.random.default_rng(1).integers(0, 256, (120, 213, 3), np.uint8), (640, 360))
     format = replace(PROGRAMME.format, rate=Fraction(8))  # slow, to spare the processor
     with VideoWriter(path, format) as writer:
         for index in range(NUMBERED_FRAMES):
+            bgr = to_bgr(PROGRAMME.frame(index))
             bgr[:40] = np.repeat([255 * (index >> place & 1) for place in range(BITS)], 640 // BITS)[:, None]
             writer.write(frame_of(format, from_bgr(bgr, format)))
     return path
@@ -70,23 +70,38 @@ def browser():
 
 @pytest.fixture(scope="module")
 def service(browser, start_service, numbered):
-    service = start_service(f"{SMALL_DEMO}  numbered: {{source: {numbered}, analyses: [shots]}}  # bars\n")
+    service = start_service(f"{SMALL_DEMO}  numbered: {{source: {numbered}, analyses: [pitch]}}  # bars\n")
     service.wait_until_analysing()
     return service
 
 
+@pytest.fixture(scope="module")
+def console():
+    return []
+
+
 @pytest.fixture
-def errors():
+def errors(console):
     """A test that provokes a refusal takes its line out."""
-    errors = []
-    yield errors
-    assert errors == []
+    console.clear()
+    yield console
+    assert console == []
+
+
+@pytest.fixture(scope="module")
+def tab(browser, service, console):
+    """Loaded once, which spares the processor."""
+    with new_window(browser, service, console) as window:
+        tab = window.new_page()
+        tab.goto("/#/logs")
+        yield tab
 
 
 @pytest.fixture
-def page(browser, service, errors):
-    with new_window(browser, service, errors) as window:
-        yield window.new_page()
+def page(tab, errors):
+    yield tab
+    tab.goto("/#/logs")
+    tab.evaluate("localStorage.clear()")
 
 
 def excuse(errors, expected):
@@ -99,7 +114,7 @@ def take_refusal(page, errors, status):
 
 
 def test_the_first_screen_shows_tracked_lines_a_key_score_shots_and_the_log(page):
-    page.goto("/")
+    page.goto("/#/")
     tile = live_tile(page, "main")
     expect(tile).to_contain_text("640x360p 25 fps")
     until(page, lambda: tile.locator("canvas").evaluate(COUNT_OVERLAY_PIXELS) > 50, "tracked lines")
@@ -108,28 +123,29 @@ def test_the_first_screen_shows_tracked_lines_a_key_score_shots_and_the_log(page
     expect(panel(page, "Live log")).to_contain_text("receiving 640x360p")
 
 
-def freeze_with_the_centre_circle_in_view(page):
+def freeze_while_locked(page):
     """Gives a function from pitch metres to the page's pixels, by the demo's own truth."""
+    page.goto("/#/pitch/numbered")
     canvas = page.locator(".easel canvas").first
 
-    def attempt():
+    def freeze_again():
         earlier = canvas.get_attribute("data-frame")
-        page.keyboard.press("f")
+        page.wait_for_timeout(200)
+        button(page, "Freeze again").click()
         expect(canvas).not_to_have_attribute("data-frame", earlier)
-        homography = PROGRAMME.homography(int(canvas.get_attribute("data-frame")) % len(PROGRAMME))
-        if homography is None or not page.get_by_text("Pitch locked").count():
-            return None
+        return page.get_by_text("Click the grass").count()
 
-        def share(at):
-            x, y, depth = np.array(homography) @ (*at, 1)
-            return (np.array([x, y]) / depth + 0.5) / (640, 360)
+    expect(canvas).to_have_attribute("data-frame", re.compile(r"\d"))
+    until(page, freeze_again, "a frame with a camera")
 
-        x, y, width, height = (canvas.bounding_box()[key] for key in ("x", "y", "width", "height"))
-        in_view = all(abs(share(at) - 0.5).max() < 0.49 for at in LANDMARKS.values())
-        return in_view and (lambda *at: (share(at) * (width, height) + (x, y)).tolist())
+    def on_screen(x_m, y_m):
+        homography = PROGRAMME.homography(int(canvas.get_attribute("data-frame")) % NUMBERED_FRAMES)
+        x, y, depth = np.array(homography) @ (x_m, y_m, 1)
+        box = canvas.bounding_box()
+        scale = box["width"] / 640
+        return box["x"] + (x / depth + 0.5) * scale, box["y"] + (y / depth + 0.5) * scale
 
-    page.goto("/#/pitch/main")
-    return until(page, attempt, "the centre circle")
+    return on_screen
 
 
 def drag(page, start, end):
@@ -140,10 +156,10 @@ def drag(page, start, end):
 
 
 def test_pitch_tools(page, service):
-    on_screen = freeze_with_the_centre_circle_in_view(page)
+    on_screen = freeze_while_locked(page)
 
     def placed():
-        return service.api("GET", "channels/main/graphics")["graphics"]
+        return service.api("GET", "channels/numbered/graphics")["graphics"]
 
     page.mouse.click(*on_screen(-5, 0))
     assert until(page, placed, "the offside line")[0]["at_m"] == pytest.approx([-5, 0], abs=1)
@@ -211,6 +227,20 @@ def test_the_channel_view_switches_overlays_and_shows_a_moments_evidence(page):
     expect(plot).to_have_attribute("data-span", "15")
 
 
+def test_an_object_box_is_drawn_at_its_share_of_the_picture(page):
+    """The demo has no detector, so this one is made up."""
+    white_columns = page.evaluate("""async () => {
+      const { paint } = await import("/static/js/parts/paint.js");
+      const [canvas, size] = [document.createElement("canvas"), { width: 200, height: 100 }];
+      const boxes = [{ label: "person", score: 0.9, left: 0.1025, top: 0.3, right: 0.5025, bottom: 0.9 }];
+      const bitmap = await createImageBitmap(new ImageData(200, 100));
+      paint(canvas, { bitmap, overlay: { ...size, boxes } }, { boxes: true }, size);
+      const { data } = canvas.getContext("2d").getImageData(0, 60, 200, 1);
+      return [...Array(200).keys()].filter((x) => data[4 * x] > 200);
+    }""")
+    assert white_columns == [20, 100]
+
+
 def test_the_shot_log_from_the_keyboard(page, service):
     def shots():
         return service.api("GET", "shots?channel=main&limit=1000")["shots"][::-1]
@@ -251,7 +281,6 @@ def test_picture_and_overlay_stay_together_on_a_slow_link_which_gets_smaller_pic
     page.goto("/#/channel/numbered")
     canvas = live_tile(page, "numbered").locator("canvas")
     expect(canvas).to_have_attribute("data-picture-width", "640")
-    throttle(page, 1e6)
     seen = {}
 
     def look():
@@ -260,23 +289,27 @@ def test_picture_and_overlay_stay_together_on_a_slow_link_which_gets_smaller_pic
         seen[frame] = width
         return len(seen) >= 8 and width < 640
 
-    until(page, look, "smaller pictures")
+    with throttled(page, 0.7e6):
+        until(page, look, "smaller pictures")
 
 
-def test_eight_tabs_all_stay_live_and_their_controls_answer(browser, service, errors):
-    with new_window(browser, service, errors, 480, 480) as window:
-        tabs = [window.new_page() for _ in range(8)]
-        for tab in tabs:
-            tab.goto("/#/channel/numbered", wait_until="commit")
-        for tab in tabs:
+def test_eight_tabs_all_stay_live_and_their_controls_answer(page):
+    page.goto("/#/channel/numbered")
+    with ExitStack() as stack:
+        for _ in range(7):
+            with page.expect_popup() as opened:
+                page.evaluate("void open(location.href, '_blank', 'width=400,height=300')")
+            stack.callback(opened.value.close)
+        assert len(page.context.pages) == 8
+        for tab in page.context.pages:
             live_tile(tab, "numbered")
-        tabs[0].get_by_role("link", name="System").click()
-        expect(panel(tabs[0], "main")).to_contain_text("ONNX Runtime")
-        expect(panel(tabs[0], "Processes")).to_contain_text("analysis:main")
+        page.get_by_role("link", name="System").click()
+        expect(panel(page, "main")).to_contain_text("ONNX Runtime")
+        expect(panel(page, "Processes")).to_contain_text("analysis:main")
 
 
 def test_a_lost_connection_covers_the_picture_and_gives_its_age(page, errors):
-    page.goto("/")
+    page.goto("/#/")
     tile = live_tile(page, "main")
     page.context.set_offline(True)
     expect(tile).to_contain_text(re.compile(r"Connection lost.*Last picture [\d.]+ s ago"))
@@ -287,7 +320,7 @@ def test_a_lost_connection_covers_the_picture_and_gives_its_age(page, errors):
 
 
 def test_a_lost_signal_raises_an_alarm_that_can_be_acknowledged_and_muted(page, service):
-    page.goto("/")
+    page.goto("/#/")
     tile = live_tile(page, "numbered")
     capture = service.children()["capture:numbered"]
     os.kill(capture, signal.SIGSTOP)
@@ -343,7 +376,7 @@ def test_users_passwords_and_tokens(page, browser, service, errors):
     submit_dialog(page)
     expect(panel(page, "Audit log")).to_contain_text(MARKUP)
 
-    with new_window(browser, service, errors, log_in=False) as window:
+    with new_window(browser, service, errors, 600, 500, log_in=False) as window:
         viewer = window.new_page()
         viewer.goto("/")
         viewer.get_by_label("User").fill("wall")

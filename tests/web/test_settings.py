@@ -66,6 +66,8 @@ def test_null_returns_to_the_default_and_no_change_restarts_nothing(bench, api):
         (main({"source": "rtsp://***@camera/***"}), "type the whole URL"),
         ({"listen": "0.0.0.0:80"}, "edit the file"),
         ({"data_dir": "elsewhere"}, "edit the file"),
+        ({"data_dir": {}}, "edit the file"),
+        (main({"source": "gst://videotestsrc"}), "not supported"),
         ({"outputs": {"box": "x"}}, "edit the file"),
         (main({"objects": {"detector": "model.onnx"}}), "only in the configuration file"),
         (main({"chromakey": {"models": "models"}}), "only in the configuration file"),
