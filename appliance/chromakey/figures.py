@@ -61,7 +61,7 @@ def figures(outcomes: Sequence[Outcome], threshold: float) -> Figures:
 
 
 def counted(flags: Sequence[bool]) -> dict[str, float | None]:
-    return {"flagged": sum(flags), "of": len(flags)}
+    return {"flagged": sum(map(bool, flags)), "of": len(flags)}
 
 
 def f1(truths_and_calls: Sequence[tuple[bool, bool]]) -> float | None:

@@ -11,7 +11,7 @@ Method = Literal["fused", "paper", "paper-noise", "paper-analytical"]
 
 class KeySettings(Settings):
     method: Method = Field(
-        default="paper-analytical",
+        default="fused",
         description="`fused` is the most accurate and gives a heat map. The others are the paper's: "
         "difference triplets (`paper`), noise maps into a transformer, and the analytical baseline.",
     )

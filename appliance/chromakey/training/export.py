@@ -24,7 +24,7 @@ class Ensemble(nn.Module):
     def forward(self, window: Tensor) -> tuple[Tensor, ...]:
         features = self.encoder(window.float()).clamp(-FEATURE_LIMIT, FEATURE_LIMIT)
         logits, maps = zip(*(network(features) for network in self.networks), strict=True)
-        logit = torch.stack(logits).mean(0)
+        logit = torch.cat(logits, dim=1).mean(1)
         return (logit,) if maps[0] is None else (logit, torch.stack(maps).mean(0)[:, 1].sigmoid())
 
 

@@ -1,5 +1,6 @@
 """The training loop, for every network."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -16,6 +17,8 @@ WEIGHT_DECAY = 0.1
 MAPS_WEIGHT = 2
 LABEL_DOUBT = 0.02  # some composites cannot be seen to be, and some edited footage may be keyed
 FOCAL_GAMMA = 2
+# Of each batch, camera and keyed. Real clips are few, and soon learnt by heart.
+SHARES = {"generated": (0.38, 0.46), "real": (0.11, 0.03), "rendered": (0.005, 0.015)}
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -42,7 +45,6 @@ def fit(
     loss: Loss,
     stepped: Callable[[], None],
 ) -> None:
-    """Batches are half keyed, and mostly generated: real clips are few, and soon learnt by heart."""
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps)
     weights = _weights(items)
@@ -50,7 +52,7 @@ def fit(
     for _ in range(steps):
         batch = [items[index] for index in torch.multinomial(weights, BATCH, replacement=True)]
         logits, maps = network(_features(batch))
-        total = loss(logits, torch.tensor([float(item.keyed) for item in batch]))
+        total = loss(logits, torch.tensor([[float(item.keyed)] for item in batch]).expand_as(logits))
         if maps is not None:
             total = total + MAPS_WEIGHT * _maps_loss(maps, batch)
         optimiser.zero_grad()
@@ -67,7 +69,7 @@ def held_out_logits(networks: Sequence[nn.Module], items: Sequence[Item]) -> lis
     for fold, network in enumerate(networks):
         own = [index for index, item in enumerate(items) if item.fold == fold]
         for batch in (own[start : start + BATCH] for start in range(0, len(own), BATCH)):
-            logits[batch] = network.eval()(_features([items[index] for index in batch]))[0].numpy()
+            logits[batch] = network.eval()(_features([items[index] for index in batch]))[0].mean(1).numpy()
     return logits.tolist()
 
 
@@ -76,10 +78,8 @@ def _features(batch: Sequence[Item]) -> Tensor:
 
 
 def _weights(items: Sequence[Item]) -> Tensor:
-    shares = {(True, True): 0.47, (True, False): 0.03, (False, True): 0.38, (False, False): 0.12}
-    sorts = [(item.keyed, item.maps is not None) for item in items]
-    counts = {sort: sorts.count(sort) for sort in shares}
-    return torch.tensor([shares[sort] / counts[sort] for sort in sorts])
+    counts = Counter((item.origin, item.keyed) for item in items)
+    return torch.tensor([SHARES[item.origin][item.keyed] / counts[item.origin, item.keyed] for item in items])
 
 
 def _maps_loss(maps: Tensor, batch: Sequence[Item]) -> Tensor:

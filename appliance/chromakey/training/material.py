@@ -6,19 +6,24 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from appliance.capture.demo.programme import Programme
 from appliance.capture.files import VideoFile
 from appliance.chromakey.footage import Clip
 from appliance.chromakey.methods import recipe
 from appliance.chromakey.settings import KeySettings
 from appliance.chromakey.training.calibration import Watched
-from appliance.chromakey.training.delivery import RATE
+from appliance.chromakey.training.delivery import RATE, delivered
 from appliance.chromakey.training.examples import Examples
 from appliance.chromakey.windows import Sampler
 from appliance.errors import UserError
 from appliance.frame import Frame
 from appliance.pixels.backend import open_pixels
+from appliance.pixels.colour import to_bgr
 
 MAP_SIZE = (44, 32)  # two by two to each cell of the fused network
+NO_FOLD = -1  # every network trains on it, and none is scored on it
+DEMO_SIZES = ((640, 360), (1280, 720))
+DEMO_STEP_FRAMES = 29
 Encode = Callable[[np.ndarray], np.ndarray]
 
 
@@ -28,9 +33,11 @@ class Item:
     fold: int
     keyed: bool
     background: str = ""  # of a generated composite
-    maps: np.ndarray | None = (
-        None  # (2, rows, columns): people, and keyed subjects. Unknown for real windows.
-    )
+    maps: np.ndarray | None = None  # of a generated example: people, and keyed subjects
+
+    @property
+    def origin(self) -> str:
+        return "rendered" if self.fold == NO_FOLD else "real" if self.maps is None else "generated"
 
 
 def snippet_frames(settings: KeySettings) -> list[int]:
@@ -67,6 +74,22 @@ def watch(settings: KeySettings, encode: Encode, clip: Clip, fold: int) -> tuple
     return Watched(
         clip, fold, frame.format.rate, frame.index + 1, sampler.spacing_frames, tuple(windows)
     ), items
+
+
+def rendered(settings: KeySettings, encode: Encode, seed: int) -> list[Item]:
+    """The demo programme, clean and compressed. Its presenter is drawn, and would pass for a cartoon."""
+    items, window, rng = [], recipe(settings, RATE), np.random.default_rng(seed)
+    for width, height in DEMO_SIZES:
+        programme = Programme(width, height, RATE)
+        for first in range(0, programme.black.start - DEMO_STEP_FRAMES, DEMO_STEP_FRAMES):
+            indexes = [first + window.step_frames * number for number in range(window.pictures)]
+            if any(start <= indexes[-1] and first <= end for _, start, end in programme.boundaries):
+                continue
+            frames = [programme.frame(index) for index in indexes]
+            compressed, _ = delivered(rng, [to_bgr(frame) for frame in frames], np.zeros((1, 1), np.uint8))
+            keyed = first in programme.keyed
+            items += [Item(encode(_window(settings, each)), NO_FOLD, keyed) for each in (frames, compressed)]
+    return items
 
 
 def _window(settings: KeySettings, frames: Sequence[Frame]) -> np.ndarray:

@@ -60,7 +60,9 @@ class Trainer:
         watched = self._watch(name, settings, encode)
         items = [*generated, *(item for _, windows in watched for item in windows)]
         if isinstance(plan, NetworkPlan):
-            networks = [self._fit(name, plan, items, fold) for fold in range(self._folds)]
+            render = partial(material.rendered, settings, encode, self._seed)
+            demo = kept(self._work / name / f"demo-{self._seed}.pickle", render) if name == "fused" else []
+            networks = [self._fit(name, plan, items + demo, fold) for fold in range(self._folds)]
             logits = fit.held_out_logits(networks, items)
             window = np.zeros(recipe(settings, RATE).shape, np.float32 if name == "paper-noise" else np.uint8)
             network = to_onnx(Ensemble(encoder, networks), window, any_length=name == "paper-noise")

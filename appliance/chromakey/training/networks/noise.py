@@ -1,7 +1,5 @@
 """The paper's second network: a ConvNeXt (Liu and others, 2022) on each noise map, then a transformer."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -47,7 +45,7 @@ class NoiseTransformer(nn.Module):
         for stage, (channels, repeats) in enumerate(STAGES):
             step, inputs, width = 2 if stage else 4, width, scaled(channels, scale)
             layers += [nn.Conv2d(inputs, width, step, step), ChannelNorm(width)]
-            layers += [ConvNextBlock(width) for _ in range(math.ceil(repeats * scale))]
+            layers += [ConvNextBlock(width) for _ in range(round(repeats * scale))]
         self.extractor = nn.Sequential(*layers)
         self.positions = nn.Parameter(torch.zeros(MAX_FRAMES, width))
         self.encoder = nn.Sequential(*(Block(width, HEADS) for _ in range(LAYERS)), nn.LayerNorm(width))
@@ -55,6 +53,7 @@ class NoiseTransformer(nn.Module):
 
     def forward(self, maps: Tensor) -> tuple[Tensor, None]:
         batch, frames, height, width = maps.shape
-        features = self.extractor(maps.reshape(-1, 1, height, width)).mean((2, 3))
+        # Noise has no meaningful sign, and a scaled-down extractor is too shallow to learn that.
+        features = self.extractor(maps.abs().reshape(-1, 1, height, width)).mean((2, 3))
         tokens = features.reshape(batch, frames, -1) + self.positions[:frames]
-        return self.verdict(self.encoder(tokens).mean(1))[:, 0], None
+        return self.verdict(self.encoder(tokens).mean(1)), None

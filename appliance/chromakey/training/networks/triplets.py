@@ -68,4 +68,4 @@ class EfficientNet(nn.Module):
 
     def forward(self, triplets: Tensor) -> tuple[Tensor, None]:
         features = self.layers(triplets.contiguous(memory_format=torch.channels_last))
-        return self.verdict(features.mean((2, 3)))[:, 0], None
+        return self.verdict(features.mean((2, 3))), None
