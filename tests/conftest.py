@@ -6,6 +6,15 @@ from hypothesis import settings
 
 from tests.service import Service
 
+LONG_FILES = (
+    "test_browser",
+    "test_training",
+    "test_packaging",
+    "test_drills",
+    "test_analyze",
+    "test_service",
+)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,6 +24,11 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="feedscope-tests-")
     os.environ["XDG_DATA_HOME"] = home.name
     config.add_cleanup(home.cleanup)
+
+
+def pytest_collection_modifyitems(items):
+    """Long files start first, so that no core is left with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in LONG_FILES)
 
 
 @pytest.fixture(scope="module")
