@@ -1,9 +1,11 @@
 """The web process: gunicorn with one threaded worker, on the supervisor's socket."""
 
+import importlib
 import os
 import socket
 import struct
 import threading
+import time
 from typing import Any
 
 from flask import Flask
@@ -14,10 +16,12 @@ from appliance import clips
 from appliance.links.processes import WebWiring
 from appliance.supervisor.life import Life, die_with_parent, yield_to_analysis
 from web.app import create_app
+from web.box import Box
 
 THREADS = 96  # far more than the event streams and the viewers that may wait at one time
 NICENESS = 5  # when the processor is short, viewers lose pictures before a channel loses a frame
 SILENT_PEER_S = 60
+LIVE_POLL_S = 0.25
 LAST_REPLIES_S = 0.5
 
 
@@ -67,7 +71,16 @@ class Server(BaseApplication):
             self.cfg.set(key, value)
 
     def load(self) -> Flask:
-        return create_app(self._wiring)
+        app = create_app(self._wiring)
+        threading.Thread(target=_prepare_pictures, args=[app.extensions["box"]], daemon=True).start()
+        return app
+
+
+def _prepare_pictures(box: Box) -> None:
+    """Loads the pixel code ahead of the first viewer. Once a channel is live, that code is compiled."""
+    while not any(feed.live_view() for feed in box.feeds.values()):
+        time.sleep(LIVE_POLL_S)
+    importlib.import_module("web.imaging")
 
 
 def _limit_silence(descriptor: int) -> None:

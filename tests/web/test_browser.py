@@ -121,6 +121,9 @@ def test_the_first_screen_shows_tracked_lines_a_key_score_shots_and_the_log(page
     expect(tile.locator(".key-score")).to_have_text(re.compile(r"[01]\.\d\d"))
     expect(panel(page, "Latest shots").get_by_role("img").first).not_to_have_js_property("naturalWidth", 0)
     expect(panel(page, "Live log")).to_contain_text("receiving 640x360p")
+    for filled in (True, False):
+        page.keyboard.press("f")
+        until(page, lambda filled=filled: page.evaluate("!!document.fullscreenElement") == filled, "the wall")
 
 
 def freeze_while_locked(page):
@@ -293,7 +296,7 @@ def test_picture_and_overlay_stay_together_on_a_slow_link_which_gets_smaller_pic
         until(page, look, "smaller pictures")
 
 
-def test_eight_tabs_all_stay_live_and_their_controls_answer(page):
+def test_eight_tabs_all_get_pictures_and_their_controls_answer(page):
     page.goto("/#/channel/numbered")
     with ExitStack() as stack:
         for _ in range(7):
@@ -302,7 +305,8 @@ def test_eight_tabs_all_stay_live_and_their_controls_answer(page):
             stack.callback(opened.value.close)
         assert len(page.context.pages) == 8
         for tab in page.context.pages:
-            live_tile(tab, "numbered")
+            canvas = tab.locator(".screen canvas[data-frame]")
+            expect(canvas).not_to_have_attribute("data-frame", canvas.get_attribute("data-frame"))
         page.get_by_role("link", name="System").click()
         expect(panel(page, "main")).to_contain_text("ONNX Runtime")
         expect(panel(page, "Processes")).to_contain_text("analysis:main")

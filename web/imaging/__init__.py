@@ -1,4 +1,4 @@
-"""Pictures for viewers. Importing this loads the pixel code, so it waits until somebody looks."""
+"""Pictures for viewers. Importing this loads the pixel code, so it is not done at start-up."""
 
 from web.imaging.overlay import describe_overlay
 from web.imaging.render import Painter, preview_marks
