@@ -27,7 +27,13 @@ from appliance.timecode import Timecode
 SIZES = ((384, 216), (400, 224))
 FAULTS = ("gap", "size", "stall", "capture restart", "recorder pause")
 CHECKPOINTS = 10
-CHANNEL = Channel(source="demo", alarm_when_keyed=True, chromakey={"windows_per_s": 0.5})
+CHANNEL = Channel(
+    source="demo",
+    alarm_when_keyed=True,
+    chromakey={"windows_per_s": 0.5},
+    signal={"black_hold_s": 0.5, "freeze_hold_s": 0.5},
+)
+SPEED = 4  # the programme is played at this many times its rate
 
 
 def footprint(pid, own_bytes=0):
@@ -36,10 +42,22 @@ def footprint(pid, own_bytes=0):
     return (resident_kb - own_bytes / 1024) / 1024, len(list(Path(f"/proc/{pid}/fd").iterdir()))
 
 
+def reel(size, rate, studio_repeats):
+    """The programme, then its studio scene to and fro, which costs less to analyse than football."""
+    programme = Programme(*size, rate)
+    frames = [
+        replace(frame, format=replace(frame.format, rate=SPEED * frame.format.rate)) for frame in programme
+    ]
+    studio = frames[programme.keyed.start : programme.keyed.stop]
+    return frames + (studio + studio[::-1]) * studio_repeats
+
+
 class Soak:
-    def __init__(self, data_dir, rate, seed):
-        self._rng, self._rate = random.Random(seed), rate
-        self._reels = [list(Programme(*size, rate)) for size in SIZES]
+    def __init__(self, data_dir, rate, studio_repeats):
+        self._rng, self._rate = random.Random(0), SPEED * rate
+        self._reels = [reel(size, rate, studio_repeats) for size in SIZES]
+        pictures = {id(frame): frame for frames in self._reels for frame in frames}.values()
+        self._footage_bytes = sum(plane.nbytes for frame in pictures for plane in frame.planes)
         self._links, address = ChannelLinks.create(), RecorderAddress()
         config, self._outbox = DEMO_CONFIG.model_copy(update={"data_dir": data_dir}), Outbox(address)
         journal = Journal(self._outbox)
@@ -84,8 +102,11 @@ class Soak:
         gc.collect()
         status = self._status.latest()
         assert status.frames + status.dropped == self._sent
-        footage_bytes = sum(plane.nbytes for reel in self._reels for frame in reel for plane in frame.planes)
-        return status.frames, footprint(os.getpid(), footage_bytes), footprint(self.recorder.status(0).pid)
+        return (
+            status.frames,
+            footprint(os.getpid(), self._footage_bytes),
+            footprint(self.recorder.status(0).pid),
+        )
 
     def _send(self):
         frame = self._reels[0][self._sent % len(self._reels[0])]
@@ -94,9 +115,9 @@ class Soak:
         self._sent += 1
 
 
-def soak(data_dir, frames, rate, frames_per_fault, seed=0):
+def soak(data_dir, frames, rate, frames_per_fault, studio_repeats=0):
     """Yields frames analysed and both processes' footprints, at each tenth of the way."""
-    run = Soak(data_dir, rate, seed)
+    run = Soak(data_dir, rate, studio_repeats)
     try:
         for fault in FAULTS:
             run.run(50, frames_per_fault)
@@ -114,7 +135,9 @@ def main(frames):
     """Analyse the demo flat out with faults injected. Fails if memory grows by 5% after the first tenth."""
     with tempfile.TemporaryDirectory() as scratch:
         readings = []
-        for done, *footprints in soak(Path(scratch), frames, rate=50, frames_per_fault=10_000):
+        for done, *footprints in soak(
+            Path(scratch), frames, rate=50, frames_per_fault=5000, studio_repeats=8
+        ):
             readings.append(footprints)
             shown = (
                 f"{megabytes:.1f} MB, {descriptors} descriptors" for megabytes, descriptors in footprints
