@@ -17,8 +17,8 @@ WEIGHT_DECAY = 0.1
 MAPS_WEIGHT = 2
 LABEL_DOUBT = 0.02  # some composites cannot be seen to be, and some edited footage may be keyed
 FOCAL_GAMMA = 2
-# Of each batch, camera and keyed. Real clips are few, and soon learnt by heart.
-SHARES = {"generated": (0.38, 0.46), "real": (0.11, 0.03), "rendered": (0.005, 0.015)}
+# Relative shares of each batch, camera and keyed. Real clips are few, and soon learnt by heart.
+SHARES = {"generated": (0.38, 0.46), "real": (0.11, 0.03), "rendered": (0.005, 0.025)}
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 
