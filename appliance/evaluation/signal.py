@@ -115,7 +115,7 @@ def _score_planted(path: Path, planted: Path, crf: int, counts: Counter[str]) ->
         source = [first, *itertools.islice(frames, LEAD_FRAMES + TAIL_FRAMES)]
     if len(source) <= LEAD_FRAMES + TAIL_FRAMES:
         return
-    bars = BARS_BGR[:, np.arange(format.width) * BARS_BGR.shape[1] // format.width].repeat(
+    bars: np.ndarray = BARS_BGR[:, np.arange(format.width) * BARS_BGR.shape[1] // format.width].repeat(
         format.height, axis=0
     )
     stills = [replace(first, planes=from_bgr(bgr, format)) for bgr in (np.zeros_like(bars), bars)]

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from appliance.pitch.results import Camera, PitchUpdate
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating]
 PAN, TILT, ROLL, LOG_FOCAL, X, Y, Z, DISTORTION = range(8)
 POSE_SIZE = 8
 AIM, POSITION = slice(PAN, X), slice(X, DISTORTION)

@@ -56,7 +56,8 @@ class Track:
     def __init__(self, view: View, estimate: Estimate, pitch: Pitch, tree: Tree, paper: bool = False) -> None:
         self._pitch, self._paper = pitch, paper
         self._index, self._small = view.index, None if paper else view.small_luma
-        self._aim_step, self._movement = np.zeros(4), np.zeros(2)  # in the last frame
+        self._aim_step: Array = np.zeros(4)  # in the last frame
+        self._movement: Array = np.zeros(2)
         self._travel, self._far_look_support = 0.0, FULL_SUPPORT
         self.flowed = True  # whether this picture was seen to follow from the last
         self._settle(view, tree, estimate, look_far=False)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from appliance.frame import Bytes
 from appliance.pixels.levels import rgb_from_yuv
 
-Doubles = NDArray[np.float64]
+Doubles = NDArray[np.floating]
 Texture = NDArray[np.uint16]  # a canvas widened, so that one multiplication scales all of a texel
 Rgb = tuple[int, int, int]
 

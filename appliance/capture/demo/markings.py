@@ -69,7 +69,7 @@ def draw_paint(canvas: np.ndarray, camera: Camera) -> None:
 def goals() -> Doubles:
     """Rods, one a row: start, end, radius in metres, colour."""
     front, back, top = GOAL_LINE_M, GOAL_LINE_M + NET_DEPTH_M, CROSSBAR_M
-    net = []
+    net: list[tuple[float, ...]] = []
     for y in np.linspace(-POST_M, POST_M, 25):
         net += [(front, y, top, back, y, top), (back, y, top, back, y, 0)]
     for z in np.linspace(0, top, 9):

@@ -58,7 +58,9 @@ class Examples:
         self._camera = Pool(snippets, AS_CAMERA, lambda snippet: not snippet.keyed)
         self._keyed = Pool(snippets, {"keyed": 1}, lambda snippet: snippet.keyed)
         self._subjects = Pool(snippets, AS_SUBJECT, lambda s: s.has_matte or s.clip.kind == "digital")
-        self._scenes = Pool(snippets, AS_SCENE, lambda snippet: snippet.presence.mean() < MAX_SCENE_PRESENCE)
+        self._scenes = Pool(
+            snippets, AS_SCENE, lambda snippet: float(snippet.presence.mean()) < MAX_SCENE_PRESENCE
+        )
         self._can_composite = bool(self._subjects.snippets and self._scenes.snippets)
         if not (self._camera.snippets and (self._keyed.snippets or self._can_composite)):
             raise UserError(
@@ -72,7 +74,7 @@ class Examples:
         elif self._keyed.snippets and (rng.random() < REAL_KEY_SHARE or not self._can_composite):
             pictures, maps = self._reframed(rng, self._keyed.draw(rng), size)
         else:
-            background = rng.choice(list(BACKGROUNDS), p=list(BACKGROUNDS.values()))
+            background = str(rng.choice(list(BACKGROUNDS), p=list(BACKGROUNDS.values())))
             pictures, maps = self._composite(rng, str(background), size)
         frames, maps = delivered(rng, pictures, maps)
         return Example(frames, keyed, str(background), maps)

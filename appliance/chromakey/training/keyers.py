@@ -24,7 +24,7 @@ def pulled(rng: Generator, snippet: Snippet, which: Sequence[int]) -> tuple[Pict
         return pictures, [ramp(m, middle - softness, middle + softness) for m in snippet.mattes(which)]
     screen = screen_chroma(pictures[0])
     by_distance, low = rng.random() < 0.4, rng.uniform(0.12, 0.35)
-    high, despill = low + rng.uniform(0.08, 0.35), rng.choice([0, 0.7, 1, 1, 1])
+    high, despill = low + rng.uniform(0.08, 0.35), float(rng.choice([0, 0.7, 1, 1, 1]))
     mattes = [ramp(screenness(picture, screen, by_distance), high, low) for picture in pictures]
     if snippet.has_matte:
         mattes = [cv2.min(m, garbage(rough)) for m, rough in zip(mattes, snippet.mattes(which), strict=True)]

@@ -125,4 +125,4 @@ def misplaced(pose: Array, paint: Paint, pitch: Pitch) -> float:
     columns, rows = (paint.raster.to_pixels(grid) / 2).astype(int).T
     field, ground_m = paint.field[rows, columns] > 0, to_ground(pose, grid)
     inside, near = pitch.holds(ground_m) & ~paint.bars[rows, columns], pitch.holds(ground_m, RUN_OFF_M)
-    return (inside & ~field).sum() / max(inside.sum(), 1) + (field & ~near).sum() / max(field.sum(), 1)
+    return (inside & ~field).sum() / (inside.sum() or 1) + (field & ~near).sum() / (field.sum() or 1)

@@ -20,7 +20,7 @@ def filter_down(plane: np.ndarray, tops: np.ndarray, down: np.ndarray, first: in
     rows = range(first, min(first + len(lines), len(tops)))
     in_strips = plane.shape[1] - int64(step > 1)  # a strip would read past the last interleaved sample
     if in_strips < STRIP:
-        in_strips = 0
+        in_strips = int64(0)
     for x in range(0, in_strips, STRIP):
         for y in rows:
             line, samples = row(lines, y - first), row(plane, tops[y])
