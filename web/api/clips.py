@@ -26,7 +26,9 @@ DISK_MARGIN = 2  # times the level of the disk alarm, so that an upload never ma
 
 
 class Upload(Input):
-    name: str = Field("clip", pattern=r"^[^\p{C}/]{1,200}$", description="The file's name, for the report.")
+    name: str = Field(
+        "clip", pattern=r"^[^\x00-\x1f\x7f/]{1,200}$", description="The file's name, for the report."
+    )
     channel: str | None = Field(None, description="Whose settings to use. By default, the defaults.")
 
 
