@@ -57,7 +57,7 @@ def camera_from_points(raster: Raster, points: tuple[Landmark, ...]) -> Estimate
         raster.to_view([point.pixel for point in points]),
     )
     rows = point_sightings(ground_m, seen, CLICK_DEVIATION)
-    focal = TRIAL_DISTANCE_M * max(seen.std(axis=0).max(), 0.01) / ground_m.std(axis=0).max()
+    focal = TRIAL_DISTANCE_M * max(float(seen.std(axis=0).max()), 0.01) / ground_m.std(axis=0).max()
     fits = [fit_from(pan, focal, ground_m.mean(axis=0), rows) for pan in np.arange(8) * math.tau / 8]
     estimate, worst = min(fits, key=lambda pair: pair[1])
     if worst > WORST_CLICK:
