@@ -6,6 +6,7 @@ import numpy as np
 
 from appliance.chromakey.cards import network_path, read_card
 from appliance.chromakey.methods import otsu_level
+from appliance.chromakey.scores import probability
 from appliance.chromakey.settings import KeySettings
 from appliance.chromakey.windows import Window
 from engines.runner import OpenRunner, Tensor
@@ -41,7 +42,9 @@ class Judge:
         self._running = False
         outputs = self._runner.result()
         logit = self._card.logit(outputs["logit"].item())
-        heat = np.rint(outputs["heat"][0] * 255).astype(np.uint8) if "heat" in outputs else None
+        # The map says where a key would be, on any person. Under 0.5, the score fades it out.
+        brightest = 255 * min(1, 2 * probability(logit))
+        heat = np.rint(outputs["heat"][0] * brightest).astype(np.uint8) if "heat" in outputs else None
         return replace(window, logit=logit, heat=heat)
 
     def close(self) -> None:

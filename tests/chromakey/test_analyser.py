@@ -117,6 +117,10 @@ def test_evidence_is_in_square_pixels_and_tinted_only_where_the_heat_is():
     assert green[:, -128:].mean() == pytest.approx(0.55 * green[:, :128].mean(), rel=0.1)
 
 
+def test_the_heat_map_fades_on_camera_footage():
+    assert [analyse(clip(letter * 20), Scripted())[0][-1].heat.max() for letter in "Kc"] == [255, 24]
+
+
 def test_a_file_gives_the_same_updates_however_slow_the_network():
     frames = clip("c" * 25 + "K" * 45)
     assert analyse(frames, Scripted(polls=0)) == analyse(frames, Scripted(polls=50))

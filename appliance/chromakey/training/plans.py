@@ -47,7 +47,7 @@ def flat_share(window: np.ndarray) -> float:
 
 PLANS: dict[str, NetworkPlan | StatisticPlan] = {
     "fused": NetworkPlan("fused", 6000, FusedEncoder, lambda _: FusedHead(), 1, 7, 4e-3, doubting_loss),
-    "paper": NetworkPlan("paper", 1200, EdgeLevels, EfficientNet, 0.25, 3, 2e-3, focal_loss),
+    "paper": NetworkPlan("paper", 1200, EdgeLevels, EfficientNet, 0.25, 2, 2e-3, focal_loss),
     "paper-noise": NetworkPlan("paper-noise", 1200, NoiseLevels, NoiseTransformer, 0.1, 3, 1e-3, focal_loss),
     "paper-analytical": StatisticPlan("paper-analytical", 400, otsu_level),
     "flat-colour": StatisticPlan("fused", 400, flat_share),
