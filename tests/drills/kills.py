@@ -62,7 +62,7 @@ def strike(service, name, number):
     """Seconds until the process is replaced and the service is well again."""
     before, others_frames = service.children(), service.channel("spare")
     started_s = time.monotonic()
-    os.kill(before[name], number)
+    os.killpg(before[name], number)  # with its own children, such as the web server's worker
     service.wait_for(lambda: service.children().get(name, before[name]) != before[name], f"a new {name}")
     time.sleep(0.2)  # for the supervisor's next roster
     service.wait_until_analysing()
