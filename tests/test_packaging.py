@@ -50,7 +50,9 @@ def wheel(sources, tmp_path_factory):
 
 
 def test_the_wheel_holds_every_model_kernel_and_static_file(sources, wheel):
-    files = {str(p.relative_to(sources)) for name in PACKAGES for p in (sources / name).rglob("*") if p.is_file()}
+    files = {
+        str(p.relative_to(sources)) for name in PACKAGES for p in (sources / name).rglob("*") if p.is_file()
+    }
     assert {".onnx", ".cu", ".js", ".css", ".sql"} <= {Path(file).suffix for file in files}
     assert files <= set(zipfile.ZipFile(wheel).namelist())
 
