@@ -197,12 +197,16 @@ def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
 
 
 def test_pictures_are_freed_without_the_cycle_collector(tmp_path):
+    def pictures():
+        return sum(type(thing) is av.VideoFrame for thing in gc.get_objects())
+
     path = encode(tmp_path / "a.mp4")
     gc.collect()
     gc.disable()
     try:
+        before = pictures()
         read(path)
-        assert sum(isinstance(thing, av.VideoFrame) for thing in gc.get_objects()) < 3
+        assert pictures() - before < 3
     finally:
         gc.enable()
 

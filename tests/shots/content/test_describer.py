@@ -167,21 +167,25 @@ def test_an_empty_stream_has_no_shots():
     assert describer().finish(update(-1)) == ()
 
 
+def alive(kind):
+    gc.collect()
+    return sum(type(each) is kind for each in gc.get_objects())
+
+
 def test_a_long_shot_takes_bounded_memory(model):
-    endless, announcements = describer(model, BrightnessRunner()), 0
+    endless, announcements, before = describer(model, BrightnessRunner()), 0, alive(Still)
     for index in range(0, 25 * 1200, 25):
         announcements += len(endless.analyse(picture(index, 35), update(index)))
     assert announcements < 10
-    assert sum(type(each) is Still for each in gc.get_objects()) <= MOST_CANDIDATES + 6
+    assert alive(Still) - before <= MOST_CANDIDATES + 6
 
 
 def test_a_boundary_that_never_becomes_final_takes_bounded_memory(monkeypatch):
     monkeypatch.setattr(backlog, "MOST_GLIMPSES", 200)
-    stalled, frames = describer(), weakref.WeakSet()
+    stalled, frames, before = describer(), weakref.WeakSet(), alive(backlog.Glimpse)
     for index in range(500):
         seen = picture(index, 35)
         frames.add(seen.frame)
         stalled.analyse(seen, update(-1))
-    gc.collect()
+    assert alive(backlog.Glimpse) - before <= 201
     assert len(frames) <= backlog.MOST_WHOLE_FRAMES + 2
-    assert sum(type(each) is backlog.Glimpse for each in gc.get_objects()) <= 201
