@@ -84,6 +84,7 @@ def main():
     with Path(__file__).open() as lock:  # two first runs at once would spoil each other's install
         fcntl.flock(lock, fcntl.LOCK_EX)
         prepare(folder, extras)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiled nothing, so every start would do it all
     command = folder / "bin" / sys.argv[2]
     os.execv(command, [command, *sys.argv[3:]])
 

@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from appliance.cli.main import use_one_thread_per_library
 from appliance.errors import UserError
+from appliance.tuning import tune_process
 
 PARTS = ("pixels", "shot-log", "files", "live")
 
@@ -22,7 +22,7 @@ PARTS = ("pixels", "shot-log", "files", "live")
 @click.option("--feed", default="", help="Run only the live feeds whose names start with this.")
 def main(only: tuple[str, ...], clip: Path | None, seconds: float, feed: str) -> None:
     """Time the pixel operations, file analysis and the live service, each beside its reference."""
-    use_one_thread_per_library()
+    tune_process()
     from appliance.benchmark import files, live, pixels, shot_log
     from appliance.benchmark.footage import Footage
 

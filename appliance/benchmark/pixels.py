@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.table import Table
 from sklearn.tree import DecisionTreeClassifier
 
+from appliance.benchmark.trees import tree_from_fitted
 from appliance.frame import Frame, Layout, VideoFormat
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.interface import HASH_HEIGHT, HASH_WIDTH, Picture, Pixels
 from appliance.pixels.levels import yuv_levels
 from appliance.pixels.reference import ReferencePicture, ReferencePixels, dhash
 from appliance.pixels.samples import sample_frame, sample_probes
-from appliance.pixels.trees import tree_from_fitted
 
 LAYOUTS: tuple[Layout, ...] = ("yuv420p", "uyvy422")
 ROUNDS, CALLS_PER_ROUND = 5, 20

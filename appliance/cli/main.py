@@ -1,16 +1,14 @@
 """The `feedscope` command. A subcommand's module loads only when it is used, which keeps `--help` quick."""
 
 import importlib
-import os
 import sys
 from typing import Any
 
 import click
 
 from appliance.errors import UserError
+from appliance.tuning import tune_process
 from engines.errors import EngineError
-
-THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 class LazyGroup(click.Group):
@@ -50,13 +48,7 @@ class LazyGroup(click.Group):
 def feedscope(context: click.Context) -> None:
     """Logs shots, flags keyed pictures, tracks the soccer pitch and raises signal alarms."""
     if context.invoked_subcommand != "train":
-        use_one_thread_per_library()
-
-
-def use_one_thread_per_library() -> None:
-    """Channels and files run side by side, so thread pools would only get in each other's way."""
-    for pool in THREAD_POOLS:
-        os.environ.setdefault(pool, "1")
+        tune_process()
 
 
 def complain(error: Exception | str) -> None:

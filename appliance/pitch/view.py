@@ -42,11 +42,11 @@ class View:
             self.index, full.width, full.height, full.pixel_aspect, tree=tree, reach_px=self.reach_px
         )
 
-    def shrunk(self, width_px: int) -> tuple[Bytes, Raster]:
+    def shrunk(self, width_px: int, channels: int = 3) -> tuple[Bytes, Raster]:
         raster = resized(self.raster, width_px)
-        return np.asarray(self.picture.resized(raster.width, raster.height)), raster
+        return np.asarray(self.picture.resized(raster.width, raster.height, channels)), raster
 
     @cached_property
     def small_luma(self) -> tuple[Bytes, Raster]:
-        yuv, raster = self.shrunk(FLOW_WIDTH_PX)
-        return yuv[0], raster
+        (luma,), raster = self.shrunk(FLOW_WIDTH_PX, channels=1)
+        return luma, raster

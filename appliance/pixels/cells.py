@@ -5,9 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import boolean, float64, int32, uint32, uint64
 from numpy.typing import NDArray
 
 from appliance.frame import VideoFormat
+from appliance.pixels.cpu.compiled import compiled
 from appliance.pixels.interface import (
     HASH_HEIGHT,
     HASH_WIDTH,
@@ -24,6 +26,7 @@ THUMBNAIL = slice(0, 3 * THUMBNAIL_CELLS)
 HASH = slice(THUMBNAIL.stop, THUMBNAIL.stop + HASH_WIDTH * HASH_HEIGHT)
 CHANGE = slice(HASH.stop, HASH.stop + THUMBNAIL_CELLS)
 CELL_COUNT = CHANGE.stop
+SUMS = uint32[::1]
 Measures = tuple[Summary, Difference]
 
 
@@ -65,20 +68,43 @@ class Cells:
         )
         self._per_pixel = 1 / y.counts
         distinct = [np.diff(axis[:, 0], prepend=-1) > 0 for axis in (y.rows, y.columns)]
-        self._distinct = np.outer(*distinct).ravel().astype(np.float64)
+        self._distinct = np.outer(*distinct).ravel()
 
     def measures(self, sums: NDArray[np.uint32], luma_squares: int) -> Measures:
-        totals, pixels, luma = sums.astype(np.float64), self._pixels, self._luma
-        means = (totals[: HASH.stop] * self._scale + self._shift).clip(0, 255).astype(np.uint8)
-        hashed, total = means[HASH].reshape(HASH_HEIGHT, HASH_WIDTH), sum(sums[HASH].tolist())
+        pixels, luma = self._pixels, self._luma
+        means, dhash, total = _average(sums, self._scale, self._shift)
         summary = Summary(
             thumbnail=means[THUMBNAIL].reshape(3, THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH),
-            dhash=int.from_bytes(np.packbits(hashed[:, :-1] > hashed[:, 1:]).tobytes(), "big"),
+            dhash=dhash,
             luma_mean=min(max((total / pixels - luma.origin) * luma.gain, 0.0), 255.0),
             luma_deviation=math.sqrt(luma_squares * pixels - total**2) / pixels * luma.gain,
         )
-        mean, peak = totals[CHANGE] @ self._distinct / pixels, (totals[CHANGE] * self._per_pixel).max()
-        return summary, Difference(float(mean) * luma.gain, float(peak) * luma.gain)
+        change, peak = _change(sums[CHANGE], self._distinct, self._per_pixel)
+        return summary, Difference(change / pixels * luma.gain, peak * luma.gain)
+
+
+@compiled(SUMS, float64[::1], float64[::1])
+def _average(sums: np.ndarray, scale: np.ndarray, shift: np.ndarray) -> tuple:
+    """The means of the thumbnail's and the hash's cells, the hash, and the sum of all luma."""
+    means, dhash, total = np.empty(len(scale), np.uint8), uint64(0), 0
+    for cell in range(len(means)):
+        means[cell] = min(max(int32(sums[cell] * scale[cell] + shift[cell]), 0), 255)
+    for place in range(HASH_WIDTH * HASH_HEIGHT):
+        cell = 3 * THUMBNAIL_CELLS + place
+        total += sums[cell]
+        if place % HASH_WIDTH:
+            dhash = dhash << uint64(1) | uint64(means[cell - 1] > means[cell])
+    return means, dhash, total
+
+
+@compiled(SUMS, boolean[::1], float64[::1])
+def _change(sums: np.ndarray, distinct: np.ndarray, per_pixel: np.ndarray) -> tuple:
+    """The total over the picture, and the largest mean in a cell."""
+    total, peak = 0, 0.0
+    for cell in range(len(sums)):
+        total += sums[cell] * distinct[cell]
+        peak = max(peak, sums[cell] * per_pixel[cell])
+    return total, peak
 
 
 cells_of = lru_cache(maxsize=8)(Cells)

@@ -95,8 +95,8 @@ class ReferencePicture:
         sums, counts = cell_sums(change, spec.THUMBNAIL_WIDTH, spec.THUMBNAIL_HEIGHT)
         return Difference(cv2.mean(change)[0] * gain, float((sums / counts).max()) * gain)
 
-    def resized(self, width: int, height: int) -> Tensor:
-        planes = zip(self.frame.yuv, self._levels, strict=True)
+    def resized(self, width: int, height: int, channels: int = 3) -> Tensor:
+        planes = zip(self.frame.yuv[:channels], self._levels, strict=False)
         return np.stack([area_resized(plane, width, height, levels) for plane, levels in planes])
 
     def edge_difference(self, previous: Picture) -> Tensor:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from appliance.errors import UserError
 from appliance.supervisor.journal import PriorityFormatter
+from appliance.tuning import tune_process
 from engines.errors import EngineError
 
 PR_SET_PDEATHSIG = 1
@@ -69,6 +70,7 @@ def live() -> None:
     parent, heartbeat, module, arguments = pickle.load(sys.stdin.buffer)
     if os.getppid() != parent:
         return
+    tune_process()
     log_to_supervisor()
     try:
         importlib.import_module(module).main(Life(heartbeat), *arguments)

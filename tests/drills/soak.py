@@ -23,6 +23,7 @@ from appliance.processes.capture import Relay
 from appliance.supervisor.child import Child, Spec
 from appliance.supervisor.journal import Journal
 from appliance.timecode import Timecode
+from appliance.tuning import tune_process
 
 SIZES = ((384, 216), (400, 224))
 FAULTS = ("gap", "size", "stall", "capture restart", "recorder pause")
@@ -133,6 +134,7 @@ def soak(data_dir, frames, rate, frames_per_fault, studio_repeats=0):
 @click.option("--frames", default=1_000_000, show_default=True)
 def main(frames):
     """Analyse the demo flat out with faults injected. Fails if memory grows by 5% after the first tenth."""
+    tune_process()
     with tempfile.TemporaryDirectory() as scratch:
         readings = []
         for done, *footprints in soak(

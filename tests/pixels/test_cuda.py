@@ -48,7 +48,7 @@ def test_a_steady_feed_allocates_nothing_and_keeps_tensors_on_the_device(emulato
 
     analyse()
     analyse()
-    assert spent(emulator, analyse) == {"uploads": 3, "launches": 9, "downloads": 2, "waits": 3}
+    assert spent(emulator, analyse) == {"uploads": 2, "launches": 9, "downloads": 2, "waits": 3}
 
 
 def test_a_tensor_is_written_by_the_time_another_stream_gets_its_address(gpu, cuda_pixels):

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.benchmark.trees import tree_from_fitted
 from appliance.errors import UserError
 from appliance.pixels.interface import Probes
 from appliance.pixels.reference import ReferencePixels
 from appliance.pixels.samples import sample_tree
-from appliance.pixels.trees import tree_from_fitted
 from tests.pixels.frames import flat, grey, static, video
 
 FORMAT = video(128, 72)
@@ -121,3 +121,10 @@ def test_a_fitted_tree_predicts_as_scikit_learn_does(pixels):
     classifier = DecisionTreeClassifier(random_state=0).fit(features[::9], classes)
     labels = pixels.load(frame).classify(tree_from_fitted(classifier), 2)
     np.testing.assert_array_equal(labels.ravel(), classifier.predict(features))
+
+
+def test_luma_can_be_resized_alone(pixels):
+    picture = pixels.load(static(video(96, 54), 0))
+    np.testing.assert_array_equal(
+        picture.resized(32, 18, channels=1), np.asarray(picture.resized(32, 18))[:1]
+    )

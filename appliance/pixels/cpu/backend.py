@@ -21,8 +21,8 @@ from engines.runner import Tensor
 
 
 class CpuPicture(BasePicture):
-    def resized(self, width: int, height: int) -> Bytes:
-        return resized(self.frame, width, height)
+    def resized(self, width: int, height: int, channels: int = 3) -> Bytes:
+        return resized(self.frame, width, height, channels)
 
     def noise_map(self) -> Floats:
         return noise_map(self.frame.yuv[0], self._levels[0].gain)

@@ -75,8 +75,8 @@ def resize_into(result: Bytes, plane: Bytes, levels: Levels) -> None:
     round_to_bytes(means, levels.gain, levels.shift, result)
 
 
-def resized(frame: Frame, width: int, height: int) -> Bytes:
-    result = np.empty((3, height, width), np.uint8)
-    for target, plane, levels in zip(result, frame.yuv, yuv_levels(frame.format.full_range), strict=True):
+def resized(frame: Frame, width: int, height: int, channels: int = 3) -> Bytes:
+    result = np.empty((channels, height, width), np.uint8)
+    for target, plane, levels in zip(result, frame.yuv, yuv_levels(frame.format.full_range), strict=False):
         resize_into(target, plane, levels)
     return result

@@ -23,6 +23,7 @@ def vector(bits: int, lanes: int) -> ir.VectorType:
 
 
 BYTES, PAIRS, FLOATS = vector(8, STRIP), vector(16, STRIP // 2), ir.VectorType(ir.FloatType(), STRIP)
+EIGHTS = PAIRS([8] * PAIRS.count)
 
 
 def load(builder: Any, pointer: Any, index: Any, kind: ir.VectorType) -> Any:
@@ -60,7 +61,7 @@ def add_lanes(builder: Any, values: Any) -> Any:
 def split(builder: Any, values: Any) -> tuple:
     """The even and the odd bytes as 16-bit lanes, which is cheaper than widening them in order."""
     pairs = builder.bitcast(values, PAIRS)
-    return builder.and_(pairs, PAIRS([255] * PAIRS.count)), builder.lshr(pairs, PAIRS([8] * PAIRS.count))
+    return builder.and_(pairs, PAIRS([255] * PAIRS.count)), builder.lshr(pairs, EIGHTS)
 
 
 def paired_squares(builder: Any, values: Any) -> Any:
@@ -70,34 +71,62 @@ def paired_squares(builder: Any, values: Any) -> Any:
     return builder.add(*(pick(builder, range(first, PAIRS.count, 2), squares) for first in (0, 1)))
 
 
-@intrinsic
-def add_strip(_: Any, results: Any, samples: Any, pitches: Any, mask: Any, x: Any, rows: Any) -> tuple:
-    """Adds up STRIP byte columns from `x`. The first three arguments are pairs.
+def add_to(builder: Any, slot: Any, term: Any) -> None:
+    builder.store(builder.add(builder.load(slot), term), slot)
 
-    Writes the first samples' sums and their absolute differences from the second's. Returns the sum of the
-    squares of the first's bytes that `mask` keeps.
-    """
+
+class ColumnSums:
+    """Adds bytes as pairs, and at the end takes the odd ones back out, which leaves the even ones."""
+
+    def __init__(self, builder: Any) -> None:
+        self._builder = builder
+        self._pairs, self._odd = (cgutils.alloca_once_value(builder, PAIRS(None)) for _ in range(2))
+
+    def add(self, values: Any) -> None:
+        add_to(self._builder, self._pairs, self._builder.bitcast(values, PAIRS))
+        add_to(self._builder, self._odd, split(self._builder, values)[1])
+
+    def write(self, pointer: Any, x: Any) -> None:
+        builder, odd = self._builder, self._builder.load(self._odd)
+        even = builder.sub(builder.load(self._pairs), builder.shl(odd, EIGHTS))
+        in_order = [lane // 2 + lane % 2 * PAIRS.count for lane in range(STRIP)]
+        store(builder, pointer, x, pick(builder, in_order, even, odd))
+
+
+@intrinsic
+def add_strip(_: Any, sums: Any, samples: Any, pitch: Any, mask: Any, x: Any, rows: Any) -> tuple:
+    """Writes the sums of STRIP byte columns from `x`. Returns the sum of the squares that `mask` keeps."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        results, samples, pitches = (cgutils.unpack_tuple(builder, pair) for pair in arguments[:3])
-        mask, x, rows = arguments[3:]
-        kinds = [PAIRS] * 4 + [vector(32, STRIP // 4)] * 2
-        slots = [cgutils.alloca_once_value(builder, kind(None)) for kind in kinds]
-        keep = load(builder, mask, x, BYTES)
+        sums, samples, pitch, mask, x, rows = arguments
+        columns, keep = ColumnSums(builder), load(builder, mask, x, BYTES)
+        squares = cgutils.alloca_once_value(builder, vector(32, STRIP // 4)(None))
         with cgutils.for_range(builder, rows) as loop:
-            now, before = (load_row(builder, samples[i], pitches[i], x, loop.index) for i in (0, 1))
-            ends = (call(builder, f"{end}.v{STRIP}i8", BYTES, now, before) for end in ("umax", "umin"))
-            squares = (paired_squares(builder, half) for half in split(builder, builder.and_(now, keep)))
-            terms = *split(builder, now), *split(builder, builder.sub(*ends)), *squares
-            for slot, term in zip(slots, terms, strict=True):
-                builder.store(builder.add(builder.load(slot), term), slot)
-        totals = [builder.load(slot) for slot in slots]
-        in_order = [lane // 2 + lane % 2 * PAIRS.count for lane in range(STRIP)]
-        store(builder, results[0], x, pick(builder, in_order, *totals[0:2]))
-        store(builder, results[1], x, pick(builder, in_order, *totals[2:4]))
-        return add_lanes(builder, builder.add(*totals[4:6]))
+            values = load_row(builder, samples, pitch, x, loop.index)
+            columns.add(values)
+            for half in split(builder, builder.and_(values, keep)):
+                add_to(builder, squares, paired_squares(builder, half))
+        columns.write(sums, x)
+        return add_lanes(builder, builder.load(squares))
 
-    return uint32(results, samples, pitches, mask, int64, int64), generate
+    return uint32(sums, samples, int64, mask, int64, int64), generate
+
+
+@intrinsic
+def compare_strip(_: Any, changes: Any, samples: Any, pitches: Any, x: Any, rows: Any) -> tuple:
+    """Writes the sums of a pair of pictures' absolute differences, down STRIP byte columns from `x`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        changes, samples, pitches, x, rows = arguments
+        pair = list(zip(*(cgutils.unpack_tuple(builder, each) for each in (samples, pitches)), strict=True))
+        columns = ColumnSums(builder)
+        with cgutils.for_range(builder, rows) as loop:
+            both = [load_row(builder, pointer, pitch, x, loop.index) for pointer, pitch in pair]
+            ends = (call(builder, f"{end}.v{STRIP}i8", BYTES, *both) for end in ("umax", "umin"))
+            columns.add(builder.sub(*ends))
+        columns.write(changes, x)
+
+    return types.void(changes, samples, pitches, int64, int64), generate
 
 
 @intrinsic

@@ -3,27 +3,31 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import int64, uint8, uint16, uint32
+from numba import boolean, int64, uint8, uint16, uint32
 from numpy.typing import NDArray
 
 from appliance.frame import Frame, VideoFormat
 from appliance.pixels.cells import CELL_COUNT, Grid, Measures, cells_of
 from appliance.pixels.cpu.compiled import INDICES, PLANE, TABLE, compiled, row
-from appliance.pixels.cpu.strips import STRIP, WINDOW, add_strip, masked_sum
+from appliance.pixels.cpu.strips import STRIP, WINDOW, add_strip, compare_strip, masked_sum
 from appliance.pixels.planes import channels
 
 
-@compiled(PLANE, PLANE, INDICES, uint8[::1])
-def add_bands(plane: np.ndarray, previous: np.ndarray, edges: np.ndarray, luma_mask: np.ndarray) -> tuple:
-    """Each byte column's sum and absolute change between `edges`, and the sum of the luma's squares."""
+@compiled(PLANE, PLANE, INDICES, uint8[::1], boolean)
+def add_bands(
+    plane: np.ndarray, previous: np.ndarray, edges: np.ndarray, luma_mask: np.ndarray, compare: bool
+) -> tuple:
+    """Each byte column's sum between `edges`, its absolute change if asked, and the luma's sum of squares."""
     width, pitches, mask = plane.shape[1], (plane.strides[0], previous.strides[0]), row(luma_mask, 0)
     shape, squares = (len(edges) - 1, width + WINDOW), 0
     sums, changes = np.empty(shape, np.uint16), np.empty(shape, np.uint16)
     for band in range(len(sums)):
-        results, rows = (row(sums, band), row(changes, band)), edges[band + 1] - edges[band]
+        totals, changed, rows = row(sums, band), row(changes, band), edges[band + 1] - edges[band]
         now, before = row(plane, edges[band]), row(previous, edges[band])
         for x in range(0, width - STRIP + 1, STRIP):
-            squares += add_strip(results, (now, before), pitches, mask, x, rows)
+            squares += add_strip(totals, now, pitches[0], mask, x, rows)
+            if compare:  # while the strip is in the nearest cache. One loop would run out of registers.
+                compare_strip(changed, (now, before), pitches, x, rows)
         for x in range(width // STRIP * STRIP, width):
             total = change = 0
             for y in range(rows):
@@ -31,7 +35,7 @@ def add_bands(plane: np.ndarray, previous: np.ndarray, edges: np.ndarray, luma_m
                 total += sample
                 change += abs(sample - int64(before[y * pitches[1] + x]))
                 squares += (sample & mask[x]) * sample
-            results[0][x], results[1][x] = total, change
+            totals[x], changed[x] = total, change
     return sums, changes, squares
 
 
@@ -82,8 +86,8 @@ class CellSums:
             first_cell += grid.counts.size
 
     def measure(self, frame: Frame, previous: Frame) -> Measures:
-        compared = previous.planes[0], *frame.planes[1:]  # so the earlier frame's chroma is never fetched
-        bands = list(map(add_bands, frame.planes, compared, self._edges, self._luma_masks))
+        has_luma = True, False, False
+        bands = list(map(add_bands, frame.planes, previous.planes, self._edges, self._luma_masks, has_luma))
         sums = np.zeros(CELL_COUNT, np.uint32)
         for plane, kind, tables in self._grids:
             add_cells(bands[plane][kind], *tables, sums)

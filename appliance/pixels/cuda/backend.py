@@ -28,9 +28,10 @@ class CudaPicture(BasePicture):
         self._shape = frame.format.height, frame.format.width
         self._tiles = math.ceil(frame.format.width / TILE[0]), math.ceil(frame.format.height / TILE[1])
 
-    def resized(self, width: int, height: int) -> DeviceArray:
-        filters = self._tables.resizing(width, height)
-        return self._filter("filter_to_bytes", self._planes, filters, self._gpu.empty((3, height, width)))
+    def resized(self, width: int, height: int, channels: int = 3) -> DeviceArray:
+        filters = self._tables.resizing(width, height, channels)
+        result = self._gpu.empty((channels, height, width))
+        return self._filter("filter_to_bytes", self._planes, filters, result)
 
     def noise_map(self) -> DeviceArray:
         band = self._gpu.empty((NOISE_MAP_SIZE, NOISE_MAP_SIZE), np.float32)
@@ -41,7 +42,7 @@ class CudaPicture(BasePicture):
 
     def classify(self, tree: Tree, reach_px: int) -> Bytes:
         gpu, reach = self._gpu, min(abs(reach_px), MAX_SIDE)
-        nodes, labels = gpu.upload(tree.nodes), gpu.empty(self._shape)
+        nodes, labels = self._tables.nodes(tree), gpu.empty(self._shape)
         gpu.launch(
             "label_picture", self._tiles, TILE, self._planes, self._tables.colours, nodes, reach, labels
         )
@@ -51,7 +52,7 @@ class CudaPicture(BasePicture):
         return self._sample(probes, None, (*probes.shape, 4))
 
     def probe_classes(self, tree: Tree, probes: Probes) -> tuple[Bytes, Bytes]:
-        labels, lumas = self._sample(probes, tree.nodes, (2, *probes.shape))
+        labels, lumas = self._sample(probes, tree, (2, *probes.shape))
         return labels, lumas
 
     @cached_property
@@ -82,12 +83,12 @@ class CudaPicture(BasePicture):
         self._gpu.launch(kernel, grid, LINE, source, filters.structs, filters.width, result)
         return result
 
-    def _sample(self, probes: Probes, nodes: np.ndarray | None, shape: tuple[int, ...]) -> Bytes:
+    def _sample(self, probes: Probes, tree: Tree | None, shape: tuple[int, ...]) -> Bytes:
         gpu, count = self._gpu, math.prod(probes.shape)
         if count == 0:
             return np.empty(shape, np.uint8)
-        tree, results = 0 if nodes is None else gpu.upload(nodes), gpu.empty(shape)
-        inputs = self._planes, self._tables.colours, tree, gpu.upload(probes.table), probes.half_length
+        nodes, results = self._tables.nodes(tree) if tree else 0, gpu.empty(shape)
+        inputs = self._planes, self._tables.colours, nodes, gpu.upload(probes.table), probes.half_length
         gpu.launch("sample_probes", (math.ceil(count / LINE[0]),), LINE, *inputs, count, results)
         return np.array(results)
 

@@ -10,7 +10,7 @@ import numpy as np
 from appliance.frame import VideoFormat
 from appliance.pixels.cells import HASH, cells_of
 from appliance.pixels.cuda.device import DeviceArray, Gpu
-from appliance.pixels.interface import EDGE_SAMPLE_SIZE
+from appliance.pixels.interface import EDGE_SAMPLE_SIZE, Tree
 from appliance.pixels.levels import FULL, Levels, conversion, yuv_levels
 from appliance.pixels.planes import Channel, channels
 from appliance.pixels.taps import Taps, area_taps, noise_band_taps
@@ -54,7 +54,8 @@ class Tables:
         self._gpu, self.format = gpu, format
         self._levels = yuv_levels(format.full_range)
         self.places = [self._place(channel) for channel in channels(format)]
-        self._resizing: dict[tuple[int, int], Filters] = {}
+        self._resizing: dict[tuple[int, int, int], Filters] = {}
+        self._tree: tuple[Tree, DeviceArray] | None = None
 
     @cached_property
     def colours(self) -> DeviceArray:
@@ -87,13 +88,19 @@ class Tables:
         masked = Place(0, self.format.width, 1, self.format.width, self.format.height)
         return Filters(self._gpu, [area_job(masked, FULL, EDGE_SAMPLE_SIZE, EDGE_SAMPLE_SIZE)])
 
-    def resizing(self, width: int, height: int) -> Filters:
-        if (width, height) not in self._resizing:
+    def resizing(self, width: int, height: int, channels: int) -> Filters:
+        if (shape := (channels, height, width)) not in self._resizing:
             if len(self._resizing) == MAX_SIZES:
                 self._resizing.clear()
             jobs = [area_job(*each, width, height) for each in zip(self.places, self._levels, strict=True)]
-            self._resizing[width, height] = Filters(self._gpu, jobs)
-        return self._resizing[width, height]
+            self._resizing[shape] = Filters(self._gpu, jobs[:channels])
+        return self._resizing[shape]
+
+    def nodes(self, tree: Tree) -> DeviceArray:
+        """A tree serves for many frames, so it is uploaded once."""
+        if self._tree is None or self._tree[0] is not tree:
+            self._tree = tree, self._gpu.upload(tree.nodes)
+        return self._tree[1]
 
     def _place(self, channel: Channel) -> Place:
         shapes = self.format.plane_shapes
