@@ -98,7 +98,7 @@ class Picture(Protocol):
     def difference(self, previous: "Picture") -> Difference: ...
 
     def resized(self, width: int, height: int, channels: int = 3) -> Tensor:
-        """uint8 (channels, height, width): the first of Y, U and V, area-averaged where the picture shrinks."""
+        """uint8 (channels, height, width): Y, then U and V, area-averaged where the picture shrinks."""
 
     def edge_difference(self, previous: "Picture") -> Tensor:
         """uint8, EDGE_SAMPLE_SIZE square: the luma difference where Canny (100, 200) fires on it."""

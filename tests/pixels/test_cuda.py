@@ -173,3 +173,14 @@ def test_a_cache_that_cannot_be_written_only_costs_time(builds, nvcc, caplog):
 def test_device_nodes(tmp_path, node, present):
     (tmp_path / node).touch()
     assert cuda.gpu_present(tmp_path) == present
+
+
+def test_a_changing_number_of_probes_allocates_nothing(emulator, cuda_pixels):
+    picture = cuda_pixels.load(static(FORMAT, 0))
+
+    def probe(*counts):
+        for count in counts:
+            picture.probe_features(sample_probes(FORMAT, count, 5, seed=0))
+
+    probe(100, 150, 190, 280)
+    assert "allocations" not in spent(emulator, lambda: probe(*range(100, 280, 7)))

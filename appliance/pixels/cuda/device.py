@@ -10,6 +10,12 @@ from numpy.typing import DTypeLike
 from appliance.pixels.cuda.program import KERNEL_FILES, load_kernels
 
 MAX_STAGED = 16  # uploads that may wait in pinned memory before the caller is held up
+MAX_ROUNDED_BYTES = 1 << 20
+
+
+def pooled_bytes(size_bytes: int) -> int:
+    """The number of probes changes with every frame, and the pools would keep a block for each size."""
+    return 1 << size_bytes.bit_length() if size_bytes < MAX_ROUNDED_BYTES else size_bytes
 
 
 class DeviceArray:
@@ -18,7 +24,7 @@ class DeviceArray:
     def __init__(self, gpu: "Gpu", shape: tuple[int, ...], dtype: DTypeLike) -> None:
         self.shape, self.dtype = shape, np.dtype(dtype)
         self.nbytes = math.prod(shape) * self.dtype.itemsize
-        self._gpu, self._memory = gpu, gpu.device_pool.allocate(max(self.nbytes, 1))
+        self._gpu, self._memory = gpu, gpu.device_pool.allocate(pooled_bytes(self.nbytes))
         self.pointer = int(self._memory)  # for work on the same stream, which needs no waiting
 
     @property
@@ -60,7 +66,7 @@ class Gpu:
         if len(self._staged) >= MAX_STAGED:
             self.wait()
         array, start = self.empty((sum(part.nbytes for part in parts),)), 0
-        staging = self._pinned_pool.allocate(array.shape, np.uint8)
+        staging = self._pinned(array)
         for part in parts:
             np.copyto(staging[start : start + part.nbytes].view(part.dtype).reshape(part.shape), part)
             start += part.nbytes
@@ -70,10 +76,10 @@ class Gpu:
 
     def download(self, array: DeviceArray) -> np.ndarray:
         """In pinned memory, which the caller should not keep."""
-        pinned = self._pinned_pool.allocate(array.shape, array.dtype)
+        pinned = self._pinned(array)
         self._driver.memcpy_dtoh_async(pinned, array.pointer, self._stream)
         self.wait()
-        return pinned
+        return pinned.view(array.dtype).reshape(array.shape)
 
     def join(self, parts: Sequence[DeviceArray], shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
         joined = self.empty(shape, dtype)
@@ -94,3 +100,6 @@ class Gpu:
         self.wait()
         self.device_pool.free_held()
         self._pinned_pool.free_held()
+
+    def _pinned(self, array: DeviceArray) -> np.ndarray:
+        return self._pinned_pool.allocate((pooled_bytes(array.nbytes),), np.uint8)[: array.nbytes]
