@@ -64,9 +64,11 @@ def test_the_installed_command_analyses_a_picture(wheel, tmp_path):
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel)
     libraries = next((tmp_path / "venv/lib").glob("python*/site-packages"))
     (libraries / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (libraries / "scipy.py").write_text("raise ImportError")  # a box lacks it, and numba would use it unasked
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     found = run(python, "-c", "import appliance; print(appliance.__file__)", cwd=tmp_path, env=env)
     assert Path(found).is_relative_to(libraries)
     cv2.imwrite(str(tmp_path / "still.png"), to_bgr(Programme(640, 360).frame(0)))
-    run(python.with_name("feedscope"), "analyze", "still.png", "--only", "shots", cwd=tmp_path, env=env)
-    assert len(json.loads((tmp_path / "still.png.json").read_text())["shots"]) == 1
+    run(python.with_name("feedscope"), "analyze", "still.png", cwd=tmp_path, env=env)
+    report = json.loads((tmp_path / "still.png.json").read_text())
+    assert (len(report["shots"]), len(report["pitch"])) == (1, 1)

@@ -10,7 +10,7 @@ from appliance.capture.feed import Feed, NoSignal
 from appliance.capture.files import VideoFile
 from appliance.capture.settings import ClockSettings, SourceSettings
 from appliance.capture.urls import scheme_of
-from appliance.capture.watched import TICK_S, watched
+from appliance.capture.watched import TICK_S, silence_s, watched
 from appliance.errors import UserError
 from appliance.frame import Frame
 
@@ -20,6 +20,7 @@ __all__ = ["NoSignal", "frames"]
 MAX_BACK_OFF_TICKS = 4
 MAX_BURST_S = 0.25  # how much lost time is made up at full speed
 HOLD_S = 0.3  # a file's picture is shown again this often until its next one is due
+HELD_FRAMES = 5  # what a demuxer, a parser and a decoder that reorders keep until more comes
 
 
 def frames(source: SourceSettings, clock: ClockSettings) -> Feed:
@@ -33,7 +34,7 @@ def _reopening(source: SourceSettings, clock: ClockSettings) -> Feed:
     while True:
         try:
             with closing(_open(source)) as items:
-                for item in playout.play(items):
+                for item in playout.play(_after_pauses(items, source)):
                     failures = (
                         0 if isinstance(item, Frame) and item.time_s > playout.opened_s + 1 else failures
                     )
@@ -43,6 +44,26 @@ def _reopening(source: SourceSettings, clock: ClockSettings) -> Feed:
             for _ in range(failures):
                 yield NoSignal(str(error))
                 time.sleep(TICK_S)
+
+
+def _after_pauses(items: Feed, source: SourceSettings) -> Feed:
+    """After a pause on an open connection, the first pictures are old and must not pass for live."""
+    if source.kind in ("demo", "file", "card"):
+        yield from items
+        return
+    latest, stale, asked_s = None, 0, time.monotonic()
+    for item in items:
+        if isinstance(item, NoSignal):
+            yield item
+            continue
+        if latest and time.monotonic() - asked_s > silence_s(latest):
+            yield NoSignal(f"{source.name}: paused; check the sender and the network")
+            latest, stale = None, HELD_FRAMES
+        if stale:
+            stale -= 1
+        else:
+            yield (latest := item)
+        asked_s = time.monotonic()
 
 
 def _top_speed(source: SourceSettings) -> float | None:
@@ -108,6 +129,7 @@ class Playout:
         first = None
         for item in items:
             if isinstance(item, NoSignal):
+                first = None  # the source's clock may have stood still or begun again
                 yield item
                 continue
             if first is None:

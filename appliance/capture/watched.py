@@ -20,6 +20,10 @@ class SourceStuck(RuntimeError):
     """A read has outlived its own timeout. Only a new process can free the device."""
 
 
+def silence_s(latest: Frame) -> float:
+    return max(SILENCE_S, SILENCE_FRAMES / float(latest.format.rate))
+
+
 def watched(feed: Feed, source: SourceSettings) -> Feed:
     items: queue.Queue[Frame | NoSignal | Exception] = queue.Queue(maxsize=2)
     stop = threading.Event()
@@ -42,7 +46,7 @@ def watched(feed: Feed, source: SourceSettings) -> Feed:
             if isinstance(item, Exception):
                 raise item
             if isinstance(item, Frame):
-                absent, patience_s = silence, max(SILENCE_S, SILENCE_FRAMES / float(item.format.rate))
+                absent, patience_s = silence, silence_s(item)
             else:
                 absent, patience_s = item, 0
             yield item

@@ -41,9 +41,8 @@ class ChannelLog:
         self.note_events([_without_picture(timed) for timed in pipeline.still_open()])
         key_score = result.key.score if result.key else None
         pitch = result.pitch.state if result.pitch else None
-        self._outbox.post(
-            seconds.record, self._channel, result.stamp.wall_s, self._cut_score, key_score, pitch
-        )
+        middle_s = result.stamp.wall_s - 0.5  # of the second that has just ended
+        self._outbox.post(seconds.record, self._channel, middle_s, self._cut_score, key_score, pitch)
         self._cut_score = None
         if pipeline.cameras != self._cameras:
             self._cameras = pipeline.cameras

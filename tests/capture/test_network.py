@@ -69,6 +69,19 @@ def test_a_sender_that_stops_and_returns_at_another_size(scheme, muxer, listen, 
     assert again.timecode.origin == "clock"
 
 
+def test_a_pause_shorter_than_the_timeout_is_a_gap_in_time_and_shows_no_old_picture():
+    url, options = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}", {"pkt_size": "188"}
+    with feed(url, timeout_s=30) as items:
+        with sending(url, "mpegts", 64, options):
+            last = picture(items)
+        last = [last, *itertools.takewhile(lambda item: hasattr(item, "planes"), items)][-1]
+        time.sleep(1)
+        with sending(url, "mpegts", 32, options):
+            again = next(item for item in items if hasattr(item, "planes"))
+    assert (again.format.width, again.index) == (32, last.index + 1)
+    assert again.time_s - last.time_s > 1.4 and again.timecode - last.timecode > 35
+
+
 class Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
