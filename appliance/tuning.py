@@ -9,7 +9,7 @@ LARGEST_REUSED_BYTES = 32 << 20  # the most that glibc allows
 
 
 def tune_process() -> None:
-    """Call it before importing NumPy or OpenCV."""
+    """The thread pools are set for children, and for libraries that are not loaded yet."""
     for pool in THREAD_POOLS:  # channels and files run side by side, so pools would only get in the way
         os.environ.setdefault(pool, "1")
     # Left alone, malloc hands freed frames back to the kernel, which then has to zero each new one.

@@ -12,7 +12,7 @@ from appliance.settings import ConfigPath, Settings
 
 MAX_RECEIVERS = 8  # of each kind
 MIN_KEY_BYTES = 24
-SECRET_KEYS = ("community", "auth_password", "privacy_password", "password", "secret", "url")
+
 Severity = Literal["minor", "major", "critical"]
 
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from appliance.pitch.camera import Array, Raster, project, to_ground, to_pose
+from appliance.pitch.camera import Array, Raster, project, to_pose
 from appliance.pitch.markings import Pitch
 from appliance.pitch.results import PitchUpdate
 from appliance.pitch.settings import PitchSettings
@@ -31,11 +31,3 @@ def _model_m(length_m: float, width_m: float) -> Array:
     gap = np.full((1, 2), np.nan)
     lines = Pitch(length_m, width_m).polylines
     return np.vstack([part for line in lines for part in (line[:-1:POINT_STEP], line[-1:], gap)])
-
-
-def to_pitch(update: PitchUpdate, x_px: float, y_px: float) -> tuple[float, float] | None:
-    """The ground under a pixel, in metres. None while searching, and at or above the horizon."""
-    if update.camera is None:
-        return None
-    x_m, y_m = to_ground(to_pose(update.camera), Raster.of(update).to_view((x_px, y_px))).tolist()
-    return (x_m, y_m) if np.isfinite(x_m) else None

@@ -23,6 +23,7 @@ from appliance.processes.warm_up import warm_up
 from appliance.selftest.findings import Finding, verdict
 from appliance.selftest.sources import service_runs
 from appliance.timecode import Timecode
+from appliance.tuning import tune_process
 from engines.backend import Engines
 
 USUAL_FORMAT = VideoFormat(1920, 1080, Fraction(50), "uyvy422")
@@ -92,6 +93,7 @@ def available_memory_mb() -> float:
 
 def _be_a_channel(link: Connection, config: Config, channel: Channel, format: VideoFormat) -> None:
     """Plays for as long as it is asked to, and answers with how late it finished."""
+    tune_process()
     channel, pixels = channel.with_installed_detector(config.data_dir), open_pixels(config.device)
     engines = Engines(config.device, plan_cache(config.data_dir), build_in_background=False)
     warm_up(channel, pixels, engines.open)

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from appliance.errors import UserError
-from appliance.outputs import settings
 from appliance.outputs.settings import OutputSettings
 from appliance.yaml_file import parse_yaml
 
@@ -26,12 +25,6 @@ def test_secrets_are_never_shown_but_reach_the_recorder():
     outputs = parse(EVERY_SECRET)
     assert "marker" not in repr(outputs) + outputs.model_dump_json()
     assert pickle.loads(pickle.dumps(outputs)) == outputs != parse(EVERY_SECRET.replace("a-mark", "c-mark"))
-
-
-def test_the_list_of_secret_keys_is_complete():
-    blocks = settings.SnmpSettings, settings.MqttSettings, settings.WebhookSettings
-    fields = [item for block in blocks for item in block.model_fields.items()]
-    assert {name for name, field in fields if "SecretStr" in str(field.annotation)} == {*settings.SECRET_KEYS}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from appliance.capture.demo.camera import Camera as DemoCamera
 from appliance.evaluation.pitch_measures import through
 from appliance.pitch.camera import Raster, project, to_camera, to_ground, to_pose
 from appliance.pitch.homography import best_homography
-from appliance.pitch.overlay import outline, to_pitch
+from appliance.pitch.overlay import outline
 from appliance.pitch.results import PitchUpdate
 from appliance.pitch.settings import PitchSettings
 from appliance.pitch.solver import Estimate, fit, point_sightings
@@ -67,19 +67,16 @@ def test_the_homography_is_no_worse_than_ignoring_distortion(pose):
 
 
 def test_a_click_on_the_outline_lands_on_a_marking():
-    update = update_for(aimed((38, 0), distortion=0.1))
-    clicks_m = np.array(
-        [to_pitch(update, *point) for line in outline(update, PitchSettings()) for point in line]
-    )
+    pose = aimed((38, 0), distortion=0.1)
+    clicks_m = to_ground(pose, RASTER.to_view(np.vstack(outline(update_for(pose), PitchSettings()))))
     nearest_m = np.linalg.norm(clicks_m[:, None] - np.vstack(PITCH.polylines), axis=-1).min(axis=1)
     assert len(clicks_m) > 100
     assert nearest_m.max() < 0.1
 
 
-def test_no_outline_or_click_without_a_camera_or_in_the_sky():
+def test_no_outline_without_a_camera_and_no_ground_in_the_sky():
     assert outline(PitchUpdate(0, 640, 360), PitchSettings()) == []
-    assert to_pitch(PitchUpdate(0, 640, 360), 1, 1) is None
-    assert to_pitch(update_for(aimed((0, 30), view_width_m=100)), 320, 0) is None
+    assert np.isnan(to_ground(aimed((0, 30), view_width_m=100), RASTER.to_view((320, 0)))).all()
 
 
 def test_resizing_keeps_the_view():
