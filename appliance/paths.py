@@ -1,6 +1,7 @@
 """Where things are kept."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from appliance.errors import UserError
@@ -18,7 +19,7 @@ def write_private(path: Path, data: bytes) -> None:
     _replace(path, data, 0o600)
 
 
-def write_output(path: Path, data: bytes) -> None:
+def write_output(path: Path, data: bytes | Iterable[bytes]) -> None:
     """The same for a report or an export, which others may read."""
     try:
         _replace(path, data, 0o666)
@@ -26,12 +27,12 @@ def write_output(path: Path, data: bytes) -> None:
         raise UserError(f"cannot write {path}: {error.strerror}; choose another --out") from None
 
 
-def _replace(path: Path, data: bytes, mode: int) -> None:
+def _replace(path: Path, data: bytes | Iterable[bytes], mode: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{os.urandom(6).hex()}")
     try:
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

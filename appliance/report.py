@@ -1,6 +1,7 @@
 """Analyses a file from start to end, and gathers the results into its report."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from appliance.errors import UserError
 from appliance.frame import Frame, VideoFormat
 from appliance.outputs.exports.logged import LoggedShot
 from appliance.pipeline import FormatChange, Pipeline, Result
-from appliance.pitch.results import PitchUpdate
+from appliance.pitch.poses import Poses
 from appliance.pixels.interface import Pixels
 from appliance.quality.results import Fault
 from appliance.shots.content.results import Shot
@@ -29,7 +30,7 @@ OnProgress = Callable[[int, int | None], None]  # frames done, and expected if t
 
 @dataclass(frozen=True)
 class Report:
-    data: dict[str, Any]  # ready for JSON; an analysis that did not run is null
+    data: dict[str, Any]  # for `to_json`; an analysis that did not run is None
     shots: list[LoggedShot]
     evidence: dict[int, bytes]  # a JPEG for each keyed span, by its first frame
 
@@ -45,7 +46,7 @@ def analyse_file(
 ) -> Report:
     pipeline = Pipeline(channel, pixels, open_runner, wait=True)
     events: list[Timed] = []
-    poses: list[dict[str, Any]] = []
+    poses = Poses()
     first, frames = None, 0
     with VideoFile(path, threads) as video:
         try:
@@ -53,8 +54,8 @@ def analyse_file(
                 result = pipeline.analyse(frame)
                 first = first or frame
                 events += result.events
-                if result.pitch and result.pitch.homography:
-                    poses.append(_pose(result.pitch))
+                if result.pitch:
+                    poses.add(result.pitch)
                 on_frame(frame, result)
                 on_progress(frames, video.expected_frames)
         finally:
@@ -81,6 +82,20 @@ def analyse_file(
     return Report(data, logged, {span.first: span.evidence for span in spans})
 
 
+def to_json(data: dict[str, Any]) -> Iterator[bytes]:
+    """A line for each key and each entry of a list: readable, and never all in memory."""
+    for place, (key, value) in enumerate(data.items()):
+        yield f'{"," if place else "{"}\n "{key}": '.encode()
+        if isinstance(value, list | Poses):
+            yield b"["
+            for number, entry in enumerate(value):
+                yield f"{',' if number else ''}\n  {json.dumps(entry, allow_nan=False)}".encode()
+            yield b"\n ]" if value else b"]"
+        else:
+            yield json.dumps(value, allow_nan=False).encode()
+    yield b"\n}\n"
+
+
 def _closed(events: list[Timed], kind: type[Event]) -> list[Timed[Event]]:
     return [timed for timed in events if isinstance(timed.event, kind) and timed.event.last is not None]
 
@@ -100,16 +115,6 @@ def _shot(timed: Timed[Shot]) -> dict[str, Any]:
         "end_s": round(timed.end.time_s, 6),
         "labels": timed.event.labels,
         "thumbnail_frame": timed.event.thumbnail_frame,
-    }
-
-
-def _pose(update: PitchUpdate) -> dict[str, Any]:
-    return {
-        "frame": update.index,
-        "homography": update.homography,
-        "state": update.state,
-        "confidence": round(update.confidence, 3),
-        "camera": update.camera and {key: round(value, 5) for key, value in vars(update.camera).items()},
     }
 
 

@@ -1,6 +1,5 @@
 """Analyses one input and writes its files."""
 
-import json
 import logging
 from contextlib import nullcontext
 from functools import cache
@@ -16,7 +15,7 @@ from appliance.paths import plan_cache, write_output
 from appliance.pipeline import Result
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.interface import Pixels
-from appliance.report import OnProgress, Report, analyse_file
+from appliance.report import OnProgress, Report, analyse_file, to_json
 from engines.backend import Engines
 
 log = logging.getLogger(__name__)
@@ -73,15 +72,4 @@ def _write(task: Task, report: Report) -> None:
         for number, file in enumerate(files, 1):
             part = f".{number}" if len(files) > 1 else ""
             write_output(task.out_dir / f"{task.path.name}{part}.{format}", file.data)
-    write_output(task.report_path, _to_json(report.data).encode())
-
-
-def _to_json(data: dict[str, object]) -> str:
-    """One line for each key and each entry of a list: readable, and much quicker than indenting it all."""
-
-    def spell(value: object) -> str:
-        if isinstance(value, list) and value:
-            return "[\n  " + ",\n  ".join(json.dumps(entry, allow_nan=False) for entry in value) + "\n ]"
-        return json.dumps(value, allow_nan=False)
-
-    return "{\n" + ",\n".join(f' "{key}": {spell(value)}' for key, value in data.items()) + "\n}\n"
+    write_output(task.report_path, to_json(report.data))

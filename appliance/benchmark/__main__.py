@@ -8,7 +8,7 @@ import click
 from appliance.errors import UserError
 from appliance.tuning import tune_process
 
-PARTS = ("pixels", "shot-log", "files", "live")
+PARTS = ("pixels", "shot-log", "files", "commands", "live")
 
 
 @click.command()
@@ -21,9 +21,9 @@ PARTS = ("pixels", "shot-log", "files", "live")
 @click.option("--seconds", default=15.0, show_default=True, help="How long each live feed runs.")
 @click.option("--feed", default="", help="Run only the live feeds whose names start with this.")
 def main(only: tuple[str, ...], clip: Path | None, seconds: float, feed: str) -> None:
-    """Time the pixel operations, file analysis and the live service, each beside its reference."""
+    """Time the pixel operations, file analysis, the command line, the live service and its API."""
     tune_process()
-    from appliance.benchmark import files, live, pixels, shot_log
+    from appliance.benchmark import commands, files, live, pixels, shot_log
     from appliance.benchmark.footage import Footage
 
     with TemporaryDirectory() as scratch:
@@ -32,6 +32,7 @@ def main(only: tuple[str, ...], clip: Path | None, seconds: float, feed: str) ->
             "pixels": pixels.benchmark,
             "shot-log": shot_log.benchmark,
             "files": lambda: files.benchmark(footage),
+            "commands": lambda: commands.benchmark(footage),
             "live": lambda: live.benchmark(footage, seconds, feed),
         }
         try:

@@ -1,5 +1,7 @@
 """`analyze` beside decoding alone, and beside the peers that are installed."""
 
+import logging
+import os
 import shutil
 import time
 from collections import deque
@@ -10,7 +12,7 @@ from pathlib import Path
 
 from appliance.benchmark.footage import FRAMES, HD, STANDARDS, Footage
 from appliance.benchmark.papers import papers_pipeline_s
-from appliance.benchmark.timing import FEEDSCOPE, Work, best_s, command, show
+from appliance.benchmark.timing import Work, best_s, command, show
 from appliance.capture.files import VideoFile
 from appliance.config import DEMO_CONFIG
 from appliance.pixels.backend import open_pixels
@@ -19,7 +21,6 @@ from engines.backend import Engines
 
 EVERYTHING = DEMO_CONFIG.channels["main"]
 SHOT_LOG = EVERYTHING.model_copy(update={"analyses": ("shots", "signal")})
-COPIES = 4
 
 
 def benchmark(footage: Footage) -> None:
@@ -46,14 +47,15 @@ def benchmark(footage: Footage) -> None:
     for name, path in list(inputs.items())[-3::2]:
         comparisons += _against_pyscenedetect(name, path, partial(analyse, path, SHOT_LOG))
     path = footage.h264(HD)
-    comparisons += _against_scdet(path, partial(analyse, path, SHOT_LOG, threads=0))
+    comparisons += _against_scdet(
+        path, partial(analyse, path, SHOT_LOG, threads=len(os.sched_getaffinity(0)))
+    )
     stock_ms = 1000 * papers_pipeline_s(path, engines.open)
     comparisons.append(("The papers' pipeline, 1080p H.264, CPU", stock_ms, costs_ms[f"{HD.name} H.264"][2]))
     compared = (
         (name, f"{peer:.2f}", f"{ours:.2f}", f"{peer / ours:.2f}x") for name, peer, ours in comparisons
     )
     show("Peers: ms per frame", ("Peer", "Theirs", "Ours", "Our speed"), compared)
-    _many_files(footage)
 
 
 def _decode(path: Path) -> None:
@@ -72,6 +74,8 @@ def _against_pyscenedetect(name: str, path: Path, ours: partial) -> Iterator[tup
         return
     from scenedetect import ContentDetector, detect
 
+    logging.getLogger("pyscenedetect").setLevel(logging.CRITICAL)  # it calls uncompressed video an error
+
     theirs_s, ours_s = best_s([lambda: detect(str(path), ContentDetector()), ours])
     yield f"PySceneDetect, {name}, CPU", 1000 * theirs_s / _count(path), 1000 * ours_s / _count(path)
 
@@ -84,17 +88,3 @@ def _against_scdet(path: Path, ours: partial) -> Iterator[tuple[str, float, floa
     start_up_s, theirs_s, ours_s = best_s([command("ffmpeg", "-version"), scdet, ours], time.perf_counter)
     frames = _count(path)
     yield "ffmpeg scdet, 1080p H.264, clock", 1000 * (theirs_s - start_up_s) / frames, 1000 * ours_s / frames
-
-
-def _many_files(footage: Footage) -> None:
-    copies = [shutil.copy(footage.h264(HD), footage.folder / f"copy-{n}.mp4") for n in range(COPIES)]
-    analyze = partial(command, FEEDSCOPE, "analyze", "--out", footage.folder)
-    works = {
-        "feedscope --help": command(FEEDSCOPE, "--help"),
-        "analyze one 1080p file": analyze(copies[0]),
-        f"analyze {COPIES} such files": analyze(*copies),
-        "analyze one 1080p file, --only shots,signal": analyze(copies[0], "--only", "shots,signal"),
-    }
-    spent_s = best_s(list(works.values()), time.perf_counter)
-    rows = ((name, f"{seconds:.2f}") for name, seconds in zip(works, spent_s, strict=True))
-    show("The command line: seconds on the clock, start-up included", ("Command", "Seconds"), rows)

@@ -51,6 +51,21 @@ class Footage:
         """Uncompressed, as a capture card delivers it."""
         return self._make(f"{standard.name}.mov", standard, "rawvideo", "uyvy422", {})
 
+    def repeated(self, path: Path, times: int) -> Path:
+        """The same packets again and again, so nothing is encoded."""
+        longer = self.folder / f"{times}x-{path.name}"
+        with av.open(str(longer), "w") as output:
+            for turn in range(times):
+                with av.open(str(path)) as source:
+                    video = source.streams.video[0]
+                    stream = output.streams[0] if turn else output.add_stream_from_template(video)
+                    for packet in (packet for packet in source.demux(video) if packet.size):
+                        packet.pts += turn * video.duration
+                        packet.dts += turn * video.duration
+                        packet.stream = stream
+                        output.mux(packet)
+        return longer
+
     def _make(self, name: str, standard: Standard, codec: str, layout: str, options: dict[str, str]) -> Path:
         path = self.folder / name
         if path.exists():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 import subprocess
 import time
 import urllib.request
@@ -22,6 +23,16 @@ from appliance.paths import ADDRESS_FILE
 SETTLE_S = 5
 START_LIMIT_S = 300
 PICTURES_PER_S = 25
+REQUESTS = {
+    "Status": "status",
+    "Shots": "shots?channel=0",
+    "Timeline": "channels/0/timeline",
+    "EDL": "export?channel=0&format=edl",
+    "Picture": "channels/0/picture?width=960",
+    "CART mask": "channels/0/picture?width=960&layers=mask",
+    "Triplet": "channels/0/picture?view=triplet",
+    "Noise map": "channels/0/picture?view=noise",
+}
 
 
 class Feed(NamedTuple):
@@ -57,6 +68,15 @@ class Api:
     def system(self) -> dict[str, Any]:
         return json.loads(self.get("system"))
 
+    def median_ms(self, path: str) -> float:
+        times_s = []
+        for _ in range(9):
+            time.sleep(0.05)  # for a new frame, or the reply would be the last one again
+            started_s = time.perf_counter()
+            self.get(path)
+            times_s.append(time.perf_counter() - started_s)
+        return 1000 * statistics.median(times_s)
+
     def watch(self, until_s: float) -> int:
         """Pull pictures with their overlays as the dashboard does, and count them."""
         sequence, pictures = 0, 0
@@ -78,11 +98,14 @@ def benchmark(footage: Footage, seconds: float, prefix: str) -> None:
         "Viewers x pictures/s",
         "MB per channel",
     )
-    rows = [(feed.name, *_run(feed, footage, seconds)) for feed in FEEDS if feed.name.startswith(prefix)]
-    show(f"Live, {seconds:g} s each. Late is more than one frame time after arrival", headings, rows)
+    results = [_run(feed, footage, seconds) for feed in FEEDS if feed.name.startswith(prefix)]
+    title = f"Live, {seconds:g} s each. Late is more than one frame time after arrival"
+    show(title, headings, (service for service, _ in results))
+    show("The API while live: median ms", ("Feed", *REQUESTS), (api for _, api in results))
 
 
-def _run(feed: Feed, footage: Footage, seconds: float) -> list[str]:
+def _run(feed: Feed, footage: Footage, seconds: float) -> tuple[list[str], list[str]]:
+    """A row for the service's table, and one for the API's."""
     path = footage.uyvy(feed.standard) if feed.uncompressed else footage.h264(feed.standard)
     channels, viewers = feed.channels, feed.viewers
     config = {"channels": {str(n): {"source": str(path), "analyses": feed.analyses} for n in range(channels)}}
@@ -97,15 +120,10 @@ def _run(feed: Feed, footage: Footage, seconds: float) -> list[str]:
         pids = [process["pid"] for process in api.system()["processes"] if ":" in process["name"]]
         megabytes = sum(map(_proportional_mb, pids)) / channels
         pictures = min((viewer.result() for viewer in watching), default=0)
+        replies_ms = [f"{api.median_ms(request):.0f}" for request in REQUESTS.values()]
     seen = f"{viewers} x {pictures / seconds:.0f}" if viewers else ""
-    return [
-        f"{first_frame_s:.1f}",
-        f"{frames}",
-        f"{dropped}",
-        f"{late / frames:.2%}",
-        seen,
-        f"{megabytes:.0f}",
-    ]
+    counts = f"{frames}", f"{dropped}", f"{late / frames:.2%}"
+    return [feed.name, f"{first_frame_s:.1f}", *counts, seen, f"{megabytes:.0f}"], [feed.name, *replies_ms]
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from appliance.pitch.results import PitchUpdate
 from appliance.pixels.backend import open_pixels
 from appliance.pixels.colour import to_bgr, to_jpeg
 from appliance.quality.results import Fault
-from appliance.report import Report, analyse_file
+from appliance.report import Report, analyse_file, to_json
 from engines.backend import Engines
 from engines.errors import EngineError
 
@@ -56,7 +56,8 @@ class Check:
         report = analyse_file(upload, self._channel, pixels, engines.open, self._note_progress, self._watch)
         self._keep_pictures(report)
         data = report.data | {"file": self._clip.name}
-        (self._place / clips.REPORT).write_text(json.dumps(data))
+        with (self._place / clips.REPORT).open("wb") as file:
+            file.writelines(to_json(data))
         (self._place / clips.SUMMARY).write_text(json.dumps(_summary(data)))
 
     def _note_progress(self, frames: int, expected: int | None) -> None:

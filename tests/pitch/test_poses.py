@@ -1,0 +1,40 @@
+import json
+import tracemalloc
+from collections import deque
+
+from appliance.pitch.poses import Poses
+from appliance.pitch.results import Camera, PitchUpdate
+from appliance.report import to_json
+
+HOMOGRAPHY = (1 / 3, 2.0, 3.0), (4.0, 5.0, 6.0), (7.0, 8.0, 9.0)
+CAMERA = Camera(10.123456, -12.0, 0.5, 2.0, 0.0, -55.0, 18.0, 0.01)
+
+
+def update(index):
+    return PitchUpdate(index, 640, 360, 1.0, "coasting", 0.66666, 1.0, CAMERA, HOMOGRAPHY)
+
+
+def test_drawn_frames_come_back_as_they_went_in():
+    poses = Poses()
+    poses.add(PitchUpdate(6, 640, 360, camera=CAMERA))
+    poses.add(update(7))
+    report = json.loads(b"".join(to_json({"pitch": poses, "none": Poses(), "empty": [], "off": None})))
+    pose = {
+        "frame": 7,
+        "homography": [list(row) for row in HOMOGRAPHY],
+        "state": "coasting",
+        "confidence": 0.667,
+        "camera": vars(CAMERA) | {"pan_deg": 10.12346},
+    }
+    assert report == {"pitch": [pose], "none": [], "empty": [], "off": None}
+
+
+def test_keeping_and_writing_a_frame_takes_under_200_bytes():
+    tracemalloc.start()
+    poses = Poses()
+    for index in range(2000):
+        poses.add(update(index))
+    deque(to_json({"pitch": poses}), maxlen=0)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 200 * len(poses)
