@@ -22,7 +22,7 @@ from tests.capture.media import encode
 
 LIVE = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
 NEEDS_LISTENER = pytest.mark.skipif(
-    int(av.__version__.split(".")[0]) < 19, reason="this PyAV cannot serve RTMP"
+    int(av.__version__.split(".")[0]) < 19, reason="this PyAV stops every thread while the sender listens"
 )
 
 
@@ -54,7 +54,7 @@ def sending(url, muxer, size, options=None):
         ("udp", "mpegts", "", {"pkt_size": "188"}),
         ("rtp", "rtp_mpegts", "", {"pkt_size": "200"}),
         pytest.param("rtmp", "flv", "/live/key", {"listen": "1", "timeout": "2"}, marks=NEEDS_LISTENER),
-        ("tcp", "mpegts", "?listen=1&listen_timeout=1000", {}),
+        pytest.param("tcp", "mpegts", "?listen=1&listen_timeout=1000", {}, marks=NEEDS_LISTENER),
     ],
 )
 def test_a_sender_that_stops_and_returns_at_another_size(scheme, muxer, listen, options):

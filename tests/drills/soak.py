@@ -38,8 +38,12 @@ SPEED = 4  # the programme is played at this many times its rate
 
 
 def footprint(pid, own_bytes=0):
-    """Resident megabytes, less the drill's own footage, and open descriptors."""
-    resident_kb = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+    """Megabytes, less the drill's own footage, and open descriptors.
+
+    Libraries' pages are left out: the kernel drops idle ones, which could hide a leak.
+    """
+    status = Path(f"/proc/{pid}/status").read_text()
+    resident_kb = sum(map(int, re.findall(r"(?:RssAnon|RssShmem|VmSwap):\s+(\d+)", status)))
     return (resident_kb - own_bytes / 1024) / 1024, len(list(Path(f"/proc/{pid}/fd").iterdir()))
 
 

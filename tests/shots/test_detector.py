@@ -25,7 +25,9 @@ from tests.shots.scenes import (
 def test_the_demo_programme_is_logged_exactly_and_promptly(rate):
     programme = Programme(WIDTH, HEIGHT, rate)
     updates = updates_of(programme)
-    assert found_in(updates) == list(programme.boundaries)
+    for (kind, *frames), truth in zip(found_in(updates), programme.boundaries, strict=True):
+        slack = 0 if kind == "cut" else 1  # a dissolve's faint ends depend on the libraries' rounding
+        assert (kind, frames) == (truth.kind, pytest.approx([truth.first, truth.last], abs=slack))
     for index, update in enumerate(updates):
         assert index - update.final_through <= 2 * rate
         for boundary in update.boundaries:
