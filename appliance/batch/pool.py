@@ -37,14 +37,13 @@ Outcome = str | UserError  # a summary, or why there is none
 
 def run_tasks(tasks: Sequence[Task]) -> Iterator[tuple[Task, Progress | Outcome]]:
     """Each task's progress, and at last its outcome, as they come."""
-    cores = len(os.sched_getaffinity(0))
-    workers = min(len(tasks), cores, GPU_WORKERS if gpu_present() else MAX_WORKERS)
+    workers = min(len(tasks), _cores(), GPU_WORKERS if gpu_present() else MAX_WORKERS)
     waiting = deque(tasks)
     idle: list[Any] = []
     busy: dict[Any, Task] = {}
     while waiting or busy:
         while waiting and len(busy) < workers:
-            connection = idle.pop() if idle else _start_worker(cores // workers)
+            connection = idle.pop() if idle else _start_worker(decoding_threads(workers))
             busy[connection] = waiting.popleft()
             connection.send(busy[connection])
         ready: list[Any] = wait(busy)
@@ -60,6 +59,16 @@ def run_tasks(tasks: Sequence[Task]) -> Iterator[tuple[Task, Progress | Outcome]
                 del busy[connection]
                 idle.append(connection)
             yield task, news
+
+
+def decoding_threads(workers: int) -> int:
+    """A decoder's threads wait for each other's frames, so it takes a spare one to keep its cores busy."""
+    share = _cores() // workers
+    return share + 1 if share > 1 else 1
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0))
 
 
 def _start_worker(threads: int) -> Any:

@@ -1,7 +1,6 @@
 """`analyze` beside decoding alone, and beside the peers that are installed."""
 
 import logging
-import os
 import shutil
 import time
 from collections import deque
@@ -10,6 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from appliance.batch.pool import decoding_threads
 from appliance.benchmark.footage import FRAMES, HD, STANDARDS, Footage
 from appliance.benchmark.papers import papers_pipeline_s
 from appliance.benchmark.timing import Work, best_s, command, show
@@ -47,9 +47,7 @@ def benchmark(footage: Footage) -> None:
     for name, path in list(inputs.items())[-3::2]:
         comparisons += _against_pyscenedetect(name, path, partial(analyse, path, SHOT_LOG))
     path = footage.h264(HD)
-    comparisons += _against_scdet(
-        path, partial(analyse, path, SHOT_LOG, threads=len(os.sched_getaffinity(0)))
-    )
+    comparisons += _against_scdet(path, partial(analyse, path, SHOT_LOG, threads=decoding_threads(1)))
     stock_ms = 1000 * papers_pipeline_s(path, engines.open)
     comparisons.append(("The papers' pipeline, 1080p H.264, CPU", stock_ms, costs_ms[f"{HD.name} H.264"][2]))
     compared = (

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 FEEDSCOPE = Path(sys.executable).with_name("feedscope")
-ROUNDS = 3
+ROUNDS = 5
 
 Work = Callable[[], object]
 

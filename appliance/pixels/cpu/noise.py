@@ -6,8 +6,9 @@ from numba import float32
 from appliance.frame import Bytes
 from appliance.pixels.cpu.compiled import FLOAT_TABLE, TABLE, Pointer, compiled, helper, row
 from appliance.pixels.cpu.resample import filtered
+from appliance.pixels.cpu.strips import STRIP, order_strip
 from appliance.pixels.interface import NOISE_BLOCK_SIZE, NOISE_MAP_SIZE, Floats
-from appliance.pixels.taps import HIGH_PASS, noise_band_taps, noise_input_taps
+from appliance.pixels.taps import HIGH_PASS, noise_input_taps
 
 TAP_COUNT = len(HIGH_PASS)
 BLOCK_VALUES = NOISE_BLOCK_SIZE**2
@@ -43,23 +44,30 @@ def find_medians(values: np.ndarray, network: np.ndarray, medians: Pointer) -> N
     """Of each column, which is reordered. Every column takes the same steps, so they go as one vector."""
     for i in range(len(network)):
         low, high = row(values, network[i, 0]), row(values, network[i, 1])
-        for lane in range(values.shape[1]):
-            low[lane], high[lane] = min(low[lane], high[lane]), max(low[lane], high[lane])
+        for lane in range(0, LANES, STRIP):
+            order_strip(low, high, lane)
     low, high = row(values, LOWER), row(values, UPPER)
     for lane in range(values.shape[1]):
         medians[lane] = (low[lane] + high[lane]) * float32(0.5)
 
 
-@compiled(FLOAT_TABLE, float32[::1])
-def high_pass_rows(rows: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    band = np.empty((NOISE_MAP_SIZE, NOISE_MAP_SIZE), np.float32)
+@compiled(FLOAT_TABLE, float32[::1], float32)
+def diagonal_band(picture: np.ndarray, taps: np.ndarray, gain: float) -> np.ndarray:
+    """High-passes down and then across, at every second sample."""
+    band, width = np.empty((NOISE_MAP_SIZE, NOISE_MAP_SIZE), np.float32), picture.shape[1]
+    line = np.empty(width, np.float32)
     for y in range(NOISE_MAP_SIZE):
-        source, target = row(rows, y), row(band, y)
+        source, target = row(picture, 2 * y), row(band, y)
+        for x in range(width):
+            total = float32(0)
+            for k in range(TAP_COUNT):
+                total += taps[k] * source[k * width + x]
+            line[x] = total
         for x in range(NOISE_MAP_SIZE):
             total = float32(0)
             for k in range(TAP_COUNT):
-                total += taps[k] * source[2 * x + k]
-            target[x] = total
+                total += taps[k] * line[2 * x + k]
+            target[x] = gain * total
     return band
 
 
@@ -87,8 +95,6 @@ def subtract_block_deviations(band: np.ndarray, network: np.ndarray) -> None:
 
 
 def noise_map(luma: Bytes, gain: float) -> Floats:
-    """Only the diagonal band is computed. Filtering down first halves the rows that are resized across."""
-    rows = filtered(luma, noise_band_taps(luma.shape[0]), noise_input_taps(luma.shape[1]))
-    band = high_pass_rows(rows, HIGH_PASS * np.float32(gain))
+    band = diagonal_band(filtered(luma, *map(noise_input_taps, luma.shape)), HIGH_PASS, gain)
     subtract_block_deviations(band, MEDIAN_NETWORK)
     return band

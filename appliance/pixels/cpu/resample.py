@@ -46,6 +46,12 @@ def filter_plane(
         a, b, c, d = row(lines, 0), row(lines, 1), row(lines, 2), row(lines, 3)
         out_a, out_b = row(result, first), row(result, first + 1)
         out_c, out_d = row(result, first + 2), row(result, first + 3)
+        if across.shape[1] == 2:  # bilinear, where the loop below would cost more than its sums
+            for x in range(len(lefts)):
+                near, far, left = row(across, x)[0], row(across, x)[1], lefts[x]
+                for line, out in ((a, out_a), (b, out_b), (c, out_c), (d, out_d)):
+                    out[x] = near * line[left] + far * line[left + 1]
+            continue
         for x in range(len(lefts)):
             weights, left = row(across, x), lefts[x]
             sum_a = sum_b = sum_c = sum_d = float32(0)

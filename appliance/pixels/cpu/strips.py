@@ -160,3 +160,16 @@ def weigh_strip(
         store(builder, line, x, builder.load(total))
 
     return types.void(line, samples, int64, int64, weights, int64, int64), generate
+
+
+@intrinsic
+def order_strip(_: Any, low: Any, high: Any, x: Any) -> tuple:
+    """Of STRIP pairs of floats from `x`, puts each smaller one in `low` and each larger one in `high`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        low, high, x = arguments
+        a, b = load(builder, low, x, FLOATS), load(builder, high, x, FLOATS)
+        for target, test in ((low, "<"), (high, ">")):
+            store(builder, target, x, builder.select(builder.fcmp_ordered(test, a, b), a, b))
+
+    return types.void(low, high, int64), generate
