@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,7 +23,6 @@ from appliance.stamps import Ranged, Timed
 from engines.runner import OpenRunner
 
 REPORT_FORMAT = 1
-BURST_FRAMES = 8
 
 Event = TypeVar("Event", bound=Ranged)
 OnProgress = Callable[[int, int | None], None]  # frames done, and expected if the file says
@@ -52,7 +50,7 @@ def analyse_file(
     first, frames = None, 0
     with VideoFile(path, threads) as video:
         try:
-            for frames, frame in enumerate(_in_bursts(iter(video)), 1):
+            for frames, frame in enumerate(video, 1):
                 result = pipeline.analyse(frame)
                 first = first or frame
                 events += result.events
@@ -96,12 +94,6 @@ def to_json(data: dict[str, Any]) -> Iterator[bytes]:
         else:
             yield json.dumps(value, allow_nan=False).encode()
     yield b"\n}\n"
-
-
-def _in_bursts(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """Decoding and analysis push each other out of the caches, so they take longer turns."""
-    while burst := list(islice(frames, BURST_FRAMES)):
-        yield from burst
 
 
 def _closed(events: list[Timed], kind: type[Event]) -> list[Timed[Event]]:
