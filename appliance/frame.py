@@ -13,6 +13,7 @@ Bytes = NDArray[np.uint8]
 Layout = Literal["uyvy422", "yuyv422", "nv12", "yuv420p", "yuv422p"]
 Matrix = Literal["bt601", "bt709", "bt2020"]
 Scan = Literal["progressive", "top_first", "bottom_first"]
+ROUNDING_S = 0.002  # containers round times to the millisecond
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from appliance.errors import UserError
 from appliance.frame import Frame
-from appliance.links.channel import View
+from appliance.links.channel import STALE_S, View
 from appliance.links.processes import ProcessStatus, WebWiring
 from appliance.links.recorder import Outbox
 from appliance.links.ring import Ring
 from appliance.store.database import Database, NotFound, open_for_reading
 from web.artroom import Artroom
-from web.feed import STALE_S, Feed
+from web.feed import Feed
 from web.monitor import Monitor
 from web.settings_file import SettingsFile
 from web.throttle import Throttle

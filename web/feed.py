@@ -10,8 +10,6 @@ from appliance.links.channel import ChannelLinks, Status, View
 from appliance.links.planes import with_planes
 from appliance.links.ring import Ring
 
-STALE_S = 4  # a process that has been silent for this long is down or stuck
-
 
 class Feed:
     def __init__(self, name: str, settings: Channel, links: ChannelLinks) -> None:
@@ -30,8 +28,7 @@ class Feed:
 
     def live_view(self) -> View | None:
         status = self.status()
-        live = status and status.state == "live" and time.monotonic() - status.updated_s < STALE_S
-        return status.view if status and live else None
+        return status.view if status and status.live else None
 
     def frame(self, sequence: int) -> Frame | None:
         """None once the ring has moved on."""
@@ -42,7 +39,7 @@ class Feed:
         """The channel now. Results are left out unless it is live, so that old ones never pass for new."""
         now_s = time.monotonic()
         status = self.status() or Status(updated_s=now_s)
-        state = "down" if now_s - status.updated_s > STALE_S else status.state
+        state = "down" if status.stale else status.state
         view = status.view
         pitch, key = (view.pitch, view.key) if view and state == "live" else (None, None)
         return {

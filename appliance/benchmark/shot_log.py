@@ -1,13 +1,12 @@
 """Times describing shots and exporting them."""
 
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from rich.console import Console
-from rich.table import Table
-
+from appliance.benchmark.timing import show
 from appliance.config import DEMO_CONFIG
 from appliance.frame import VideoFormat
 from appliance.outputs.exports.formats import FORMATS, export
@@ -44,8 +43,7 @@ def describing_ms(rate: int, detector: Path | None) -> tuple[float, float, float
     return sum(times_ms) / len(times_ms), max(times_ms), 1000 * max(0, others_s) / FEED_S
 
 
-def exports_table() -> Table:
-    table = Table("Format", "CPU s", "Files", "MB", title=f"Exporting {EXPORTED_SHOTS:,} shots")
+def export_rows() -> Iterator[Sequence[str]]:
     starts = [Timecode(100 * number, Fraction(25)) for number in range(EXPORTED_SHOTS)]
     labels, thumbnail = {"person": 3, "sports ball": 1}, bytes(THUMBNAIL_BYTES)
     shots = [
@@ -55,20 +53,17 @@ def exports_table() -> Table:
     for format in FORMATS:
         started_s = time.process_time()
         sizes = [len(file.data) for file in export(format, "benchmark", shots)]
-        table.add_row(
-            format, f"{time.process_time() - started_s:.1f}", str(len(sizes)), f"{sum(sizes) / 1e6:.0f}"
-        )
-    return table
+        yield format, f"{time.process_time() - started_s:.1f}", str(len(sizes)), f"{sum(sizes) / 1e6:.0f}"
 
 
 def benchmark() -> None:
     """The installed detector is timed too, if there is one."""
     detector = DEMO_CONFIG.channels["main"].with_installed_detector(default_data_dir()).objects.detector
     headings = "Frames/s", "Detector", "Mean ms", "Longest ms", "Detector's ms per s"
-    table = Table(*headings, title=f"Describing 1080p UYVY, with a cut every {SHOT_S} s")
+    rows = []
     for rate, model in dict.fromkeys([(25, None), (50, None), (50, detector)]):
         mean, longest, beside = describing_ms(rate, model)
-        table.add_row(
-            str(rate), model.name if model else "none", f"{mean:.3f}", f"{longest:.1f}", f"{beside:.0f}"
-        )
-    Console().print(table, exports_table())
+        name = model.name if model else "none"
+        rows.append((str(rate), name, f"{mean:.3f}", f"{longest:.1f}", f"{beside:.0f}"))
+    show(f"Describing 1080p UYVY, with a cut every {SHOT_S} s", headings, rows)
+    show(f"Exporting {EXPORTED_SHOTS:,} shots", ("Format", "CPU s", "Files", "MB"), export_rows())

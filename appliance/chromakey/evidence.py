@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from appliance.frame import Bytes, Frame
-from appliance.pixels.colour import to_bgr
+from appliance.pixels.colour import encode_jpeg, tinted, to_bgr
 
 LONG_SIDE_PX = 640
 TINT_BGR = (255, 0, 255)  # magenta: seldom in a picture, and never the colour of a screen
@@ -20,10 +20,9 @@ def evidence_jpeg(frame: Frame, heat: Bytes | None) -> bytes:
     bgr: np.ndarray = to_bgr(frame, size)
     if heat is not None:
         spread = cv2.resize(heat, size, interpolation=cv2.INTER_CUBIC)
-        weight = spread.astype(np.float32) * np.float32(TINT_OPACITY / 255)
-        bgr = cv2.blendLinear(np.full_like(bgr, TINT_BGR), bgr, weight, 1 - weight)
+        bgr = tinted(bgr, spread, TINT_BGR, TINT_OPACITY)
         outlines, _ = cv2.findContours(
             (spread > 127).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
         )
         cv2.drawContours(bgr, outlines, -1, TINT_BGR, 1, cv2.LINE_AA)
-    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+    return encode_jpeg(bgr, JPEG_QUALITY)

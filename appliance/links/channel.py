@@ -1,6 +1,7 @@
 """The rings of one channel, and the messages that they carry."""
 
 import os
+import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 FRAME_SLOTS = 32
 MAX_BACKLOG_FRAMES = 24  # the slots beyond it keep a frame readable for viewers once it is analysed
+STALE_S = 4  # a process that has been silent for this long is down or stuck
 MESSAGE_BYTES = 1 << 20
 FRAME_BYTES = 2 * MAX_PIXELS + MESSAGE_BYTES
 
@@ -62,6 +64,15 @@ class Status:
     engine_backend: str = ""
     costs_s: dict[str, float] = field(default_factory=dict)  # running means by stage; `latency` is end to end
     view: View | None = None
+
+    @property
+    def stale(self) -> bool:
+        return time.monotonic() - self.updated_s >= STALE_S
+
+    @property
+    def live(self) -> bool:
+        """A silent analysis is not live, whatever it said last."""
+        return self.state == "live" and not self.stale
 
 
 @dataclass(frozen=True)

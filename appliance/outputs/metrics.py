@@ -1,7 +1,6 @@
 """The box's state in Prometheus's text format."""
 
 import shutil
-import time
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -17,7 +16,7 @@ from appliance.store import alarms, deliveries
 from appliance.store.database import Database
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-STALE_S = 4  # an analysis that has said nothing for this long is not live, whatever it said last
+
 
 # By the name after feedscope_. Names that end in _total are counters, and the rest gauges.
 HELP = {
@@ -79,7 +78,7 @@ def _processes(roster: Roster | None) -> Iterator[Sample]:
 
 
 def _channel(labels: dict[str, str], status: Status) -> Iterator[Sample]:
-    live = status.state == "live" and time.monotonic() - status.updated_s < STALE_S
+    live = status.live
     yield "channel_live", labels, live
     yield "frames_analysed_total", labels, status.frames
     yield "frames_dropped_total", labels, status.dropped

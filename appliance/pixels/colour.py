@@ -41,6 +41,18 @@ def to_jpeg(frame: Frame, width: int, quality: int = 80) -> bytes:
     """With square pixels, so a field or an anamorphic picture comes out in its true shape."""
     format = frame.format
     height = max(1, round(width * format.height / (format.width * format.pixel_aspect)))
-    return cv2.imencode(".jpg", to_bgr(frame, (width, height)), [cv2.IMWRITE_JPEG_QUALITY, quality])[
-        1
-    ].tobytes()
+    return encode_jpeg(to_bgr(frame, (width, height)), quality)
+
+
+def encode_jpeg(bgr: Bytes, quality: int) -> bytes:
+    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+
+
+def over(top: Bytes, cover: Bytes, under: Bytes, opacity: float = 1) -> Bytes:
+    """`cover` has the pictures' size, and is 255 where `top` has its whole `opacity`."""
+    weight = cover.astype(np.float32) * np.float32(opacity / 255)
+    return cv2.blendLinear(top, under, weight, 1 - weight)
+
+
+def tinted(bgr: Bytes, cover: Bytes, colour: tuple[int, int, int], opacity: float) -> Bytes:
+    return over(cv2.add(np.zeros_like(bgr), (*colour, 0)), cover, bgr, opacity)

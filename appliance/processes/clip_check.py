@@ -19,7 +19,7 @@ from appliance.pipeline import Result
 from appliance.pitch.overlay import outline
 from appliance.pitch.results import PitchUpdate
 from appliance.pixels.backend import open_pixels
-from appliance.pixels.colour import to_bgr, to_jpeg
+from appliance.pixels.colour import encode_jpeg, to_bgr, to_jpeg
 from appliance.quality.results import Fault
 from appliance.report import Report, analyse_file, to_json
 from engines.backend import Engines
@@ -28,6 +28,7 @@ from engines.errors import EngineError
 PROGRESS_EVERY_S = 0.25
 EVIDENCE_WIDTH_PX = 640
 LINE_BGR = (255, 230, 0)
+LINES_QUALITY = 95
 
 
 def check(place: Path) -> None:
@@ -86,7 +87,7 @@ class Check:
             cv2.polylines(bgr, lines, False, LINE_BGR, max(1, pitch.width // EVIDENCE_WIDTH_PX), cv2.LINE_AA)
             height = max(1, round(EVIDENCE_WIDTH_PX * pitch.height / (pitch.width * pitch.pixel_aspect)))
             small = cv2.resize(bgr, (EVIDENCE_WIDTH_PX, height), interpolation=cv2.INTER_AREA)
-            self._keep("pitch", cv2.imencode(".jpg", small)[1].tobytes())
+            self._keep("pitch", encode_jpeg(small, LINES_QUALITY))
 
     def _keep(self, name: str, jpeg: bytes) -> None:
         if jpeg:

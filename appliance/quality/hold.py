@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from appliance.frame import Frame
+from appliance.frame import ROUNDING_S, Frame
 from appliance.quality.results import Fault, FaultKind
-
-ROUNDING_S = 0.002  # containers round times to the millisecond
 
 
 @dataclass

@@ -47,7 +47,7 @@ def pitch():
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """On a loaded machine, a published frame must not go stale while the test is looking at it."""
-    monkeypatch.setattr("web.feed.STALE_S", 600)
+    monkeypatch.setattr("appliance.links.channel.STALE_S", 600)
     monkeypatch.setattr("web.api.pictures.WAIT_S", 0.02)
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from appliance.chromakey.evidence import TINT_BGR, TINT_OPACITY
 from appliance.frame import Bytes, Frame
 from appliance.links.channel import View
 from appliance.pitch.graphics.draw import draw
@@ -13,13 +14,12 @@ from appliance.pitch.preview import preview
 from appliance.pitch.results import PitchUpdate
 from appliance.pitch.settings import Marks, PitchSettings
 from appliance.pixels.backend import open_pixels
-from appliance.pixels.colour import to_bgr
+from appliance.pixels.colour import encode_jpeg, tinted, to_bgr
 from appliance.pixels.interface import EDGE_SAMPLE_SIZE, Picture
 from web.feed import Feed
 from web.look import Artwork, Look
 
 JPEG_QUALITY = 78
-HEAT_BGR, HEAT_OPACITY = (255, 0, 255), 0.45
 LINE_BGR, MASK_DIMMING = (255, 230, 0), 0.35
 DIFFERENCE_GAIN, NOISE_GAIN = 5, 12  # both are a few levels at most, and would look black
 
@@ -40,16 +40,16 @@ class Painter:
             bgr = cv2.resize(noise, size, interpolation=cv2.INTER_NEAREST)
         else:
             bgr = self._add_layers(to_bgr(frame.first_field(), size), frame, view, look, artwork)
-        return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+        return encode_jpeg(bgr, JPEG_QUALITY)
 
     def _add_layers(self, bgr: Bytes, frame: Frame, view: View, look: Look, artwork: Artwork) -> Bytes:
         if "graphics" in look.layers and view.pitch:
             draw(bgr, view.pitch, self._feed.settings.pitch, artwork.graphics, artwork.logos)
         if "mask" in look.layers and view.pitch and view.pitch.tree:
             labels = _load(frame).classify(view.pitch.tree, view.pitch.reach_px)
-            bgr = _tinted(cv2.convertScaleAbs(bgr, alpha=MASK_DIMMING), labels * np.uint8(255), LINE_BGR, 1)
+            bgr = _covered(cv2.convertScaleAbs(bgr, alpha=MASK_DIMMING), labels * np.uint8(255), LINE_BGR, 1)
         if "heat" in look.layers and view.key and view.key.heat is not None:
-            bgr = _tinted(bgr, view.key.heat, HEAT_BGR, HEAT_OPACITY)
+            bgr = _covered(bgr, view.key.heat, TINT_BGR, TINT_OPACITY)
         return bgr
 
     def _triplet(self, sequence: int) -> Bytes:
@@ -76,10 +76,9 @@ def _load(frame: Frame) -> Picture:
     return _pixels.load(frame.first_field())
 
 
-def _tinted(bgr: Bytes, cover: Bytes, colour: tuple[int, int, int], opacity: float) -> Bytes:
+def _covered(bgr: Bytes, cover: Bytes, colour: tuple[int, int, int], opacity: float) -> Bytes:
     shrinking = cover.shape[1] > bgr.shape[1]
     cover = cv2.resize(
         cover, bgr.shape[1::-1], interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
     )
-    weight = cover * np.float32(opacity / 255)
-    return cv2.blendLinear(cv2.add(np.zeros_like(bgr), (*colour, 0)), bgr, weight, 1 - weight)
+    return tinted(bgr, cover, colour, opacity)

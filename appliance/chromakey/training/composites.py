@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from appliance.chromakey.training import keyers, looks
 from appliance.chromakey.training.looks import Pictures, Size
+from appliance.pixels.colour import over
 
 SPILL_BGR = ((60, 200, 70), (220, 110, 40))
 
@@ -44,11 +45,6 @@ def reframed(rng: Generator, subject: Pictures, mattes: Pictures, size: Size) ->
     box, flip = looks.random_box(rng, mattes[0].shape, size, max_zoom=1.4), rng.choice([1, -1])
     layers = [looks.resized(layer[box][:, ::flip], size) for layer in (*subject, *mattes)]
     return layers[: len(subject)], layers[len(subject) :]
-
-
-def over(top: np.ndarray, weight: np.ndarray, under: np.ndarray, opacity: float = 1) -> np.ndarray:
-    share = weight.astype(np.float32) * np.float32(opacity / 255)
-    return cv2.blendLinear(top, under, share, 1 - share)
 
 
 def spread(picture: np.ndarray, reach_px: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from appliance.frame import Bytes, Frame, VideoFormat
+from appliance.frame import ROUNDING_S, Bytes, Frame, VideoFormat
 from appliance.pixels.interface import THUMBNAIL_HEIGHT, THUMBNAIL_WIDTH, Picture
 from appliance.timecode import Timecode
 
@@ -74,4 +74,4 @@ class Backlog:
 
 
 def has_elapsed(interval_s: float, since_s: float, now_s: float) -> bool:
-    return now_s - since_s > interval_s - 0.002  # containers round their timestamps to the millisecond
+    return now_s - since_s > interval_s - ROUNDING_S

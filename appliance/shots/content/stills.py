@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.frame import VideoFormat
-from appliance.pixels.colour import to_bgr
+from appliance.pixels.colour import encode_jpeg, to_bgr
 from appliance.shots.content.backlog import Glimpse
 
 THUMBNAIL_SIDE_PX = 320
@@ -36,7 +36,7 @@ class Still:
 
     @cached_property
     def jpeg(self) -> bytes:
-        return cv2.imencode(".jpg", self._bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+        return encode_jpeg(self._bgr, JPEG_QUALITY)
 
 
 class Candidates:
